@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/metric.hpp"
+
+namespace ptool {
+
+inline constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
+
+enum class Status {
+  ok,
+  estimate,    ///< The formula approximates what could not be counted.
+  unreliable,  ///< Impossible, or from too little data. Never the bottleneck.
+  absent,      ///< There is no value.
+};
+
+struct Value {
+  const Metric* metric = nullptr;
+  double value = unknown;  ///< In the metric's unit.
+  double error = unknown;  ///< One standard error from multiplexing; 0 if every input counted all the time.
+  bool error_is_lower_bound = false;
+  double coverage = 1;  ///< The share of the time that the least-counted input ran, 0 to 1.
+  Status status = Status::absent;
+  std::string_view reason;  ///< Why the status is not `ok`, in a few words. Static text.
+  bool has_threshold = false;
+  bool over_threshold = false;
+
+  [[nodiscard]] bool present() const { return status != Status::absent; }
+};
+
+enum class ScopeKind { global, socket, die, node, core, thread, task };
+
+/// The result for one scope in one window.
+struct ScopeReport {
+  ScopeKind kind = ScopeKind::global;
+  std::string label;      ///< "all", "S0-C1", "C4-T0-core", "atom", "comm-tid". May hold a user's text.
+  std::string core_type;  ///< On hybrid parts "core", "atom" and so on; empty for results across types.
+  std::string cgroup;
+  /// Nodes in tree order (each before its children), then the other metrics. Scopes of one core type have the same
+  /// metrics in the same order in every window of a run, unless the selection changes.
+  std::vector<Value> values;
+  int bottleneck = -1;  ///< Index into `values`; -1 if there is none.
+  int rival = -1;       ///< A node that the error does not let us tell apart from the bottleneck; -1 if none.
+  bool idle = false;    ///< It ran under 5% of the cycles of the busiest scope of its kind.
+
+  /// Null if the metric is absent.
+  [[nodiscard]] const Value* find(std::string_view name) const {
+    for (const Value& value : values) {
+      if (value.metric->name == name && value.present()) return &value;
+    }
+    return nullptr;
+  }
+};
+
+/// The results for one interval, or for the whole run.
+struct Report {
+  double end = 0;      ///< Seconds since the run began.
+  double seconds = 0;  ///< The window's length; 0 if unknown.
+  std::string host;
+  std::vector<ScopeReport> scopes;  ///< Widest kind first, then by id.
+};
+
+}  // namespace ptool

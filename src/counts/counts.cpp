@@ -1,0 +1,32 @@
+#include "counts/counts.hpp"
+
+#include <algorithm>
+
+namespace ptool {
+namespace {
+
+template <typename Element>
+Element& grow_to(std::vector<Element>& elements, std::size_t index) {
+  if (index >= elements.size()) elements.resize(index + 1);
+  return elements[index];
+}
+
+}  // namespace
+
+void Counts::clear() {
+  end = seconds = 0;
+  for (Column& column : columns) {
+    std::ranges::fill(column.cells, Cell{});
+    column.errors.clear();
+  }
+}
+
+void Counts::set(std::size_t measurement, std::size_t place, Cell cell) {
+  grow_to(grow_to(columns, measurement).cells, place) = cell;
+}
+
+void Counts::set_error(std::size_t measurement, std::size_t place, const ErrorParts& parts) {
+  grow_to(grow_to(columns, measurement).errors, place) = parts;
+}
+
+}  // namespace ptool

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "machine/machine.hpp"
+
+namespace ptool {
+
+/// The machine whose proc and sys folders are under `root` ("" for this one). Every PMU is named, but only core PMUs
+/// and instances of `detailed_pmus` are read in full: a server has hundreds, and this is on the start-up path.
+Machine read_machine(const std::string& root, std::span<const std::string> detailed_pmus = {});
+
+/// A machine as people save it. Either text may be empty.
+struct SavedMachine {
+  std::string cpuinfo;       ///< /proc/cpuinfo, or those of its lines that matter.
+  std::string cpuinfo_name;  ///< For errors.
+  /// Lines of "PATH" (from `find /sys/devices` or `find /sys/bus/event_source/devices/`) or of "PATH:CONTENT" (from
+  /// `grep -H`), in any mix.
+  std::string topology;
+  std::string topology_name;
+};
+
+/// Throws Error, naming the file and line, if a text is not what it should be. Never looks at this machine.
+Machine parse_machine(const SavedMachine& saved);
+
+/// Compact text from which parse_machine() gives back an equal value.
+SavedMachine save_machine(const Machine& machine);
+
+/// The lines of /proc/cpuinfo that parse_machine() uses, as an extended regular expression for grep.
+std::string_view cpuinfo_line_pattern();
+/// Shell patterns for the files that parse_machine() uses, with those of `detailed_pmus`.
+std::vector<std::string> topology_file_patterns(std::span<const std::string> detailed_pmus);
+
+}  // namespace ptool

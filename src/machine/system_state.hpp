@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+// What changes while a machine runs. `root` is the folder that holds proc and sys: "" for this machine.
+namespace ptool {
+
+/// The settings that decide who may count what.
+struct PerfSettings {
+  std::optional<int> paranoid;  ///< Nothing if the kernel has no perf events.
+  bool watchdog = false;
+  bool seccomp_filter = false;  ///< This process runs under one.
+  bool cap_perfmon = false;
+  bool cap_sys_admin = false;
+  bool container = false;
+};
+PerfSettings read_perf_settings(const std::string& root);
+
+std::vector<int> read_online_cpus(const std::string& root);
+
+struct Thread {
+  int tid = 0;
+  std::string name;
+};
+/// Empty if there is no such process, or if it has exited and only waits for its parent.
+std::vector<Thread> read_threads(const std::string& root, int pid);
+/// Nothing if the thread has exited.
+std::optional<Thread> read_thread(const std::string& root, int tid);
+
+/// What /proc tells anyone about the whole system, as totals since boot. Sandboxes leave some out or at zero; those are
+/// nothing here.
+struct SystemActivity {
+  struct CpuTime {
+    int cpu = 0;
+    double busy_seconds = 0;
+  };
+  std::vector<CpuTime> cpus;
+  std::optional<std::uint64_t> context_switches;
+  std::optional<std::uint64_t> page_faults;
+};
+SystemActivity read_system_activity(const std::string& root);
+
+}  // namespace ptool

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/report.hpp"
+
+namespace ptool {
+
+/// What a format needs to know before the first result.
+struct OutputContext {
+  std::string cpu;     ///< "Intel(R) Xeon(R) Platinum 8480+ [spr]"
+  std::string target;  ///< "the whole system", "sleep 1"; may be empty. A user's text.
+  std::string note;    ///< Such as "simulated data" or "user mode only"; may be empty. A user's text.
+  bool has_intervals = false;
+  bool has_scopes = false;    ///< Some scope is not `all`.
+  bool show_summary = false;  ///< --summary
+  bool verbose = false;       ///< -v: also show what is under its threshold.
+  bool describe = true;       ///< Explain the bottleneck.
+};
+
+/// One output format.
+class Output {
+ public:
+  virtual ~Output() = default;
+
+  /// Once for each interval, if the run has intervals.
+  virtual void interval(const Report& report) = 0;
+  /// Once, last, with the whole run.
+  virtual void summary(const Report& report) = 0;
+};
+
+/// All of level 1, deeper nodes over their thresholds and the other metrics; with `verbose`, all that has a value.
+inline bool is_shown(const Value& value, bool verbose) {
+  return value.present() && (verbose || value.metric->level <= 1 || value.over_threshold);
+}
+
+}  // namespace ptool

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/error.hpp"
+#include "counts/source.hpp"
+
+namespace ptool {
+
+struct ImportOptions {
+  std::string path;
+  /// --force-cpuinfo and --force-topology. Without them: the recording's header, then X_cpuinfo and X_topology beside
+  /// X_perf.csv.
+  std::optional<std::string> cpuinfo_path;
+  std::optional<std::string> topology_path;
+};
+
+/// Reads ahead to the end of the first window, so that info() and layout() already say what the file holds.
+/// Throws Error if it holds no counts. Damage that leaves the rest usable goes to `notify`.
+std::unique_ptr<Source> open_recording(const ImportOptions& options, Notify notify);
+
+}  // namespace ptool
