@@ -1,0 +1,122 @@
+#include "machine/system_state.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <utility>
+
+#include "base/file.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "machine/cpuinfo.hpp"
+#include "machine/saved_text.hpp"
+#include "machine/sysfs.hpp"
+#include "machine/topology.hpp"
+
+namespace ptool {
+namespace {
+
+std::string text_of(const std::string& path) { return try_read_file(path).value_or(""); }
+
+/// The word after `key` on the line that starts with it; empty if there is none.
+std::string_view value_of(std::string_view text, std::string_view key) {
+  for (const std::string_view line : split(text, '\n')) {
+    if (!line.starts_with(key)) continue;
+    if (const auto words = words_of(line, 2); words.size() == 2 && words[0] == key) return words[1];
+  }
+  return {};
+}
+
+std::optional<std::uint64_t> total_of(std::string_view text, std::string_view key) {
+  const auto total = parse_unsigned(value_of(text, key));
+  return total == 0U ? std::nullopt : total;
+}
+
+/// Only the first user namespace maps every user, and only its capabilities count for perf events.
+bool in_first_user_namespace(const std::string& root) {
+  const auto map = try_read_file(root + "/proc/self/uid_map");
+  return !map || words_of(*map, 3) == std::vector<std::string_view>{"0", "0", "4294967295"};
+}
+
+bool in_container(const std::string& root) {
+  constexpr std::array markers{"/.dockerenv", "/run/.containerenv", "/run/systemd/container"};
+  if (std::ranges::any_of(markers, [&](const char* marker) { return file_exists(root + marker); })) return true;
+  constexpr std::array runtimes{"/docker", "/kubepods", "/lxc", "/libpod"};
+  const std::string groups = text_of(root + "/proc/1/cgroup");
+  return std::ranges::any_of(runtimes, [&](const char* name) { return groups.find(name) != std::string::npos; });
+}
+
+std::optional<Thread> read_task(const std::string& root, int pid, int tid) {
+  // "TID (NAME) STATE ...", where the name may hold anything.
+  const std::string stat = text_of(formatted("{}/proc/{}/task/{}/stat", root, pid, tid));
+  const std::size_t open = stat.find('(');
+  const std::size_t close = stat.rfind(") ");
+  if (close == std::string::npos || open > close) return std::nullopt;
+  if (const char state = stat[close + 2]; state == 'Z' || state == 'X') return std::nullopt;
+  return Thread{tid, stat.substr(open + 1, close - open - 1)};
+}
+
+std::vector<SystemActivity::CpuTime> cpu_times(std::string_view stat) {
+  constexpr std::size_t idle = 4;
+  constexpr std::array<std::size_t, 5> busy{1, 2, 3, 6, 7};  // user, nice, system, irq, softirq; guests are in user
+  const auto ticks_per_second = static_cast<double>(::sysconf(_SC_CLK_TCK));
+  std::vector<SystemActivity::CpuTime> times;
+  bool ticking = false;
+  for (const std::string_view line : split(stat, '\n')) {
+    const auto words = words_of(line, busy.back() + 1);
+    const auto cpu = words.size() > busy.back() ? number_after(words[0], "cpu") : std::nullopt;
+    if (!cpu) continue;
+    std::uint64_t ticks = 0;
+    for (const std::size_t column : busy) ticks += parse_unsigned(words[column]).value_or(0);
+    ticking = ticking || ticks > 0 || words[idle] != "0";
+    times.push_back({*cpu, static_cast<double>(ticks) / ticks_per_second});
+  }
+  if (!ticking) times.clear();
+  return times;
+}
+
+}  // namespace
+
+PerfSettings read_perf_settings(const std::string& root) {
+  constexpr unsigned cap_sys_admin = 21;
+  constexpr unsigned cap_perfmon = 38;
+  const std::string status = text_of(root + "/proc/self/status");
+  const std::uint64_t held = in_first_user_namespace(root) ? parse_hex(value_of(status, "CapEff:")).value_or(0) : 0;
+  return {.paranoid = parse_int(trim(text_of(root + "/proc/sys/kernel/perf_event_paranoid"))),
+          .watchdog = parse_int(trim(text_of(root + "/proc/sys/kernel/nmi_watchdog"))).value_or(0) != 0,
+          .seccomp_filter = value_of(status, "Seccomp:") == "2",
+          .cap_perfmon = (held >> cap_perfmon & 1U) != 0,
+          .cap_sys_admin = (held >> cap_sys_admin & 1U) != 0,
+          .container = in_container(root)};
+}
+
+std::vector<int> read_online_cpus(const std::string& root) {
+  std::vector<int> cpus = online_cpus(MountedSysfs{root});
+  if (!cpus.empty()) return cpus;
+  const std::string path = root + "/proc/cpuinfo";
+  for (const auto& [number, processor] : parse_cpuinfo(text_of(path), path).processors) cpus.push_back(number);
+  return cpus;
+}
+
+std::vector<Thread> read_threads(const std::string& root, int pid) {
+  std::vector<Thread> threads;
+  for (const std::string& name : list_folder(formatted("{}/proc/{}/task", root, pid))) {
+    const auto tid = parse_int(name);
+    if (auto thread = tid ? read_task(root, pid, *tid) : std::nullopt) threads.push_back(std::move(*thread));
+  }
+  std::ranges::sort(threads, {}, &Thread::tid);
+  return threads;
+}
+
+std::optional<Thread> read_thread(const std::string& root, int tid) { return read_task(root, tid, tid); }
+
+SystemActivity read_system_activity(const std::string& root) {
+  const std::string stat = text_of(root + "/proc/stat");
+  return {.cpus = cpu_times(stat),
+          .context_switches = total_of(stat, "ctxt"),
+          .page_faults = total_of(text_of(root + "/proc/vmstat"), "pgfault")};
+}
+
+}  // namespace ptool
