@@ -82,13 +82,13 @@ std::vector<Record> read_records(const SavedText& file) {
     if (colon == std::string_view::npos) continue;
     const std::string_view key = trim(line->text.substr(0, colon));
     const Line value{trim(line->text.substr(colon + 1)), line->number};
-    constexpr std::string_view s390_prefix = "processor ";
-    if (key != "processor" && !key.starts_with(s390_prefix)) {
+    const bool is_s390 = number_after(key, "processor ").has_value();  // "processor 3: version = ..."
+    if (key != "processor" && !is_s390) {
       store(records.back(), key, value, file);
       continue;
     }
     if (records.size() > max_cpu_number + 1) throw file.error(line->number, "there are too many processors");
-    const std::string_view number = key == "processor" ? value.text : trim(key.substr(s390_prefix.size()));
+    const std::string_view number = is_s390 ? key.substr(key.find(' ') + 1) : value.text;
     records.push_back({.processor = {number, line->number}});
   }
   return records;
@@ -144,7 +144,7 @@ std::optional<CpuIdentity> identity_in(const Record& record, const SavedText& fi
   } else if (!given(record.name)) {
     name = name.empty() ? record.vendor.text : name.substr(0, name.find(" ("));
   }
-  // Escapes lengthen a name, so they come first: a name that is read a second time must not change.
+  // Escapes lengthen a name; the second cut ensures that it does not change when it is saved and read again.
   identity.name = trim(printable(printable(name.substr(0, max_name_length)).substr(0, max_name_length)));
   return identity;
 }
@@ -173,9 +173,11 @@ int add_identity(CpuInfo& info, const CpuIdentity& identity, const Record& recor
 
 void add_processor(CpuInfo& info, const Record& record, int identity, const SavedText& file) {
   CpuInfo::Processor processor{.identity = identity};
-  // Some hypervisors and s390 give no socket, or -1.
-  if (given(record.socket) && record.socket.text != "-1") processor.socket = number_in(record.socket, max_id, file);
-  if (given(record.core) && given(record.vendor)) processor.core = number_in(record.core, max_id, file);
+  // s390 has these fields too, but after all its processors, and so apart from its vendor.
+  if (given(record.vendor) && given(record.socket) && given(record.core)) {
+    processor.socket = record.socket.text == "-1" ? 0 : number_in(record.socket, max_id, file);
+    processor.core = number_in(record.core, max_id, file);
+  }
   if (!info.processors.empty() && info.processors.begin()->second.core && !processor.core) {
     throw file.error(record.processor.number, "this record lacks its core id; the file may be cut off");
   }

@@ -42,21 +42,26 @@ std::string save_cpuinfo(const Machine& machine) {
   return out;
 }
 
-/// The numbers of the CPUs that have each value of `id`.
-std::map<int, std::vector<int>> group_by(const std::vector<Cpu>& cpus, int Cpu::*id) {
-  std::map<int, std::vector<int>> groups;
-  for (const Cpu& cpu : cpus) groups[cpu.*id].push_back(cpu.number);
-  return groups;
+/// Writes each socket or die as files of its first CPU. Id 0 is what a CPU without such files has.
+void save_groups(std::string& out, const std::vector<Cpu>& cpus, int Cpu::*id, std::string_view id_file,
+                 std::string_view list_file) {
+  std::map<std::pair<int, int>, std::vector<int>> groups;
+  for (const Cpu& cpu : cpus) {
+    if (cpu.*id != 0) groups[{cpu.socket, cpu.*id}].push_back(cpu.number);
+  }
+  for (const auto& [key, members] : groups) {
+    append(out, "{}:{}\n", topology_path(members.front(), id_file), key.second);
+    append(out, "{}:{}\n", topology_path(members.front(), list_file), format_number_list(members));
+  }
 }
 
-/// Writes each group as the files of its first CPU. Group 0 is what a CPU without such files belongs to.
-void save_groups(std::string& out, const std::map<int, std::vector<int>>& groups, std::string_view id_file,
-                 std::string_view list_file) {
-  for (const auto& [id, members] : groups) {
-    if (id == 0) continue;
-    append(out, "{}:{}\n", topology_path(members.front(), id_file), id);
-    if (members.size() > 1)
-      append(out, "{}:{}\n", topology_path(members.front(), list_file), format_number_list(members));
+void save_nodes(std::string& out, const std::vector<Cpu>& cpus) {
+  std::map<int, std::vector<int>> nodes;
+  for (const Cpu& cpu : cpus) {
+    if (cpu.node >= 0) nodes[cpu.node].push_back(cpu.number);
+  }
+  for (const auto& [node, members] : nodes) {
+    append(out, "{}/node{}/cpulist:{}\n", node_folder, node, format_number_list(members));
   }
 }
 
@@ -66,17 +71,14 @@ void save_cpus(std::string& out, const std::vector<Cpu>& cpus) {
   online.reserve(cpus.size());
   for (const Cpu& cpu : cpus) online.push_back(cpu.number);
   append(out, "{}/online:{}\n", cpu_folder, format_number_list(online));
-  save_groups(out, group_by(cpus, &Cpu::socket), "physical_package_id", "core_siblings_list");
-  save_groups(out, group_by(cpus, &Cpu::die), "die_id", "die_cpus_list");
+  save_groups(out, cpus, &Cpu::socket, "physical_package_id", "core_siblings_list");
+  save_groups(out, cpus, &Cpu::die, "die_id", "die_cpus_list");
   // A CPU without a core id is a core of its own, with its own number.
   std::map<std::pair<int, int>, int> threads;
   for (const Cpu& cpu : cpus) ++threads[{cpu.socket, cpu.core}];
   for (const Cpu& cpu : cpus) {
     if (cpu.core == cpu.number && threads[{cpu.socket, cpu.core}] == 1) continue;
     append(out, "{}:{}\n", topology_path(cpu.number, "core_id"), cpu.core);
-  }
-  for (const auto& [node, members] : group_by(cpus, &Cpu::node)) {
-    if (node >= 0) append(out, "{}/node{}/cpulist:{}\n", node_folder, node, format_number_list(members));
   }
 }
 
@@ -106,6 +108,7 @@ void save_pmu(std::string& out, const Pmu& pmu) {
 SavedMachine save_machine(const Machine& machine) {
   SavedMachine saved{.cpuinfo = save_cpuinfo(machine)};
   save_cpus(saved.topology, machine.cpus);
+  save_nodes(saved.topology, machine.cpus);
   if (machine.pmus_known && machine.pmus.empty()) append(saved.topology, "{}/\n", pmu_folder);
   for (const Pmu& pmu : machine.pmus) save_pmu(saved.topology, pmu);
   return saved;
