@@ -1,0 +1,244 @@
+#include "output/csv_output.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "output/numbers.hpp"
+
+namespace ptool {
+namespace {
+
+/// Appends fields, each followed by the separator.
+class FieldWriter {
+ public:
+  explicit FieldWriter(std::string separator)
+      : separator_(std::move(separator)),
+        splits_numbers_(separator_.find_first_of("0123456789.-") != std::string::npos) {
+    if (separator_.empty() || separator_.find_first_of("\"\r\n") != std::string::npos) {
+      throw Error{formatted("'{}' cannot separate CSV fields", printable(separator_)),
+                  "give -x a separator without double quotes or line ends, such as -x,"};
+    }
+  }
+
+  void word(std::string& out, std::string_view word) const {
+    const std::size_t start = out.size();
+    out += word;
+    finish(out, start);
+  }
+
+  /// Text from outside, which must not become a spreadsheet's formula or steer a terminal.
+  void text(std::string& out, std::string_view text) const {
+    const std::size_t start = out.size();
+    if (text.substr(0, 1).find_first_of("=+-@\t\r") == 0) out += '\'';
+    if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) {
+      out += text;
+    } else {
+      append_printable_lines(out, text);
+    }
+    finish(out, start);
+  }
+
+  /// Empty if the value is unknown.
+  void number(std::string& out, double value) const {
+    const std::size_t start = out.size();
+    append_precise(out, value);
+    if (splits_numbers_) quote_if_needed(out, start);
+    separate(out);
+  }
+
+  void separate(std::string& out) const {
+    for (const char c : separator_) out += c;
+  }
+
+  /// Turns the separator after the last field into the end of the line.
+  void end_row(std::string& out) const {
+    out.resize(out.size() - separator_.size());
+    out += '\n';
+  }
+
+ private:
+  /// As printable(), but keeps the tabs and line ends that CSV can hold.
+  static void append_printable_lines(std::string& out, std::string_view text) {
+    for (std::size_t end = 0; (end = text.find_first_of("\t\r\n")) != std::string_view::npos;) {
+      out += printable(text.substr(0, end));
+      out += text[end];
+      text.remove_prefix(end + 1);
+    }
+    out += printable(text);
+  }
+
+  [[nodiscard]] bool needs_quotes(std::string_view field) const {
+    if (field.empty()) return false;
+    // At either end, a part of a long separator could join the real one and move the split.
+    const auto in_separator = [&](char c) { return separator_.find(c) != std::string::npos; };
+    return in_separator(field.front()) || in_separator(field.back()) ||
+           field.find(separator_) != std::string_view::npos ||
+           std::ranges::any_of(field, [](char c) { return c == '"' || c == '\r' || c == '\n'; });
+  }
+
+  void quote_if_needed(std::string& out, std::size_t start) const {
+    if (!needs_quotes(std::string_view{out}.substr(start))) return;
+    for (std::size_t at = start; (at = out.find('"', at)) != std::string::npos; at += 2) out.insert(at, 1, '"');
+    out.insert(start, 1, '"');
+    out += '"';
+  }
+
+  void finish(std::string& out, std::size_t start) const {
+    quote_if_needed(out, start);
+    separate(out);
+  }
+
+  std::string separator_;
+  bool splits_numbers_;
+};
+
+void append_word(std::string& out, std::string_view word) {
+  if (!out.empty() && !word.empty()) out += ' ';
+  out += word;
+}
+
+/// The fields that depend only on the metric, ready to be copied.
+struct MetricFields {
+  const Metric* metric = nullptr;
+  std::string area;
+  std::string unit;
+  std::string unit_under_threshold;
+  std::string sample;
+};
+
+class CsvOutput final : public Output {
+ public:
+  CsvOutput(Sink& sink, OutputContext context, std::string separator)
+      : sink_(sink), context_(std::move(context)), fields_(std::move(separator)) {
+    fields_.word(arrow_, "<==");
+    fields_.word(statuses_[static_cast<int>(Status::ok)], "ok");
+    fields_.word(statuses_[static_cast<int>(Status::estimate)], "estimate");
+    fields_.word(statuses_[static_cast<int>(Status::unreliable)], "unreliable");
+    append_header();
+  }
+
+  void interval(const Report& report) override {
+    append_rows(report, fixed(report.end, 9));
+    flush();
+  }
+
+  void summary(const Report& report) override {
+    if (!context_.has_intervals || context_.show_summary) append_rows(report, "SUMMARY");
+    flush();
+  }
+
+ private:
+  void append_header() {
+    if (context_.has_intervals) fields_.word(buffer_, "Timestamp");
+    if (context_.has_scopes) fields_.word(buffer_, "CPUs");
+    for (const char* name : {"Area", "Value", "Unit", "Description", "Sample", "Stddev", "Multiplex", "Bottleneck",
+                             "Idle", "Status", "Cgroup", "Host"}) {
+      fields_.word(buffer_, name);
+    }
+    fields_.end_row(buffer_);
+  }
+
+  void append_rows(const Report& report, std::string_view timestamp) {
+    // A metric's address identifies it only while its report lives.
+    for (MetricFields& fields : metrics_) fields.metric = nullptr;
+    for (const ScopeReport& scope : report.scopes) {
+      prepare_scope(scope, timestamp, report.host);
+      for (int index = 0; index < std::ssize(scope.values); ++index) {
+        const Value& value = scope.values[index];
+        if (!is_shown(value, context_.verbose)) continue;
+        if (metrics_[index].metric != value.metric) prepare_metric(metrics_[index], *value.metric);
+        append_row(value, metrics_[index], index == scope.bottleneck);
+      }
+    }
+  }
+
+  void prepare_scope(const ScopeReport& scope, std::string_view timestamp, std::string_view host) {
+    if (metrics_.size() < scope.values.size()) metrics_.resize(scope.values.size());
+    row_start_.clear();
+    if (context_.has_intervals) fields_.word(row_start_, timestamp);
+    if (context_.has_scopes) fields_.text(row_start_, scope.label);
+    idle_.clear();
+    fields_.word(idle_, scope.idle ? "Y" : "");
+    row_end_.clear();
+    fields_.text(row_end_, scope.cgroup);
+    fields_.text(row_end_, host);
+    fields_.end_row(row_end_);
+  }
+
+  void prepare_metric(MetricFields& fields, const Metric& metric) {
+    const auto set = [&](std::string& field, std::string_view text) {
+      field.clear();
+      fields_.text(field, text);
+    };
+    fields.metric = &metric;
+    set(fields.area, metric.path);
+    set(fields.unit, metric.unit);
+    set(fields.unit_under_threshold, scratch_.assign(metric.unit).append(" <"));
+
+    scratch_.clear();
+    for (const std::string& event : metric.sample) append_word(scratch_, event);
+    for (char& c : scratch_) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    set(fields.sample, scratch_);
+  }
+
+  void append_row(const Value& value, const MetricFields& metric, bool is_bottleneck) {
+    const auto append_if = [&](bool wanted, const std::string& field) {
+      if (wanted) {
+        buffer_ += field;
+      } else {
+        fields_.separate(buffer_);
+      }
+    };
+    const bool is_node = value.metric->kind == MetricKind::node;
+    buffer_ += row_start_;
+    buffer_ += metric.area;
+    fields_.number(buffer_, value.value);
+    buffer_ += is_node && value.has_threshold && !value.over_threshold ? metric.unit_under_threshold : metric.unit;
+    if (is_bottleneck && context_.describe) {
+      append_word(scratch_.assign(value.metric->about), value.metric->advice);
+      fields_.text(buffer_, scratch_);
+    } else {
+      fields_.separate(buffer_);
+    }
+    append_if(is_node && value.over_threshold, metric.sample);
+    fields_.number(buffer_, value.error);
+    fields_.number(buffer_, value.coverage * 100);
+    append_if(is_bottleneck, arrow_);
+    buffer_ += idle_;
+    buffer_ += statuses_[static_cast<int>(value.status)];
+    buffer_ += row_end_;
+  }
+
+  void flush() {
+    if (!buffer_.empty()) sink_.write(buffer_);
+    buffer_.clear();
+  }
+
+  Sink& sink_;
+  OutputContext context_;
+  FieldWriter fields_;
+  std::string arrow_;
+  std::array<std::string, 3> statuses_;  ///< By Status; what is absent has no row.
+
+  // These are kept for their capacity, so that a row allocates nothing.
+  std::vector<MetricFields> metrics_;  ///< By index in the scope's values.
+  std::string row_start_;
+  std::string idle_;
+  std::string row_end_;
+  std::string scratch_;
+  std::string buffer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Output> make_csv_output(Sink& sink, const OutputContext& context, std::string separator) {
+  return std::make_unique<CsvOutput>(sink, context, std::move(separator));
+}
+
+}  // namespace ptool

@@ -1,0 +1,131 @@
+#include "output/metric_list.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "output/layout.hpp"
+#include "output/numbers.hpp"
+#include "output/tree.hpp"
+
+namespace ptool {
+namespace {
+
+constexpr int gutter = 3;
+/// Lists whose entries fit in this width line up with each other.
+constexpr int usual_width = 36;
+
+struct Entry {
+  std::string name;
+  std::string number;
+  std::string suffix;
+};
+
+std::string spaced(std::string_view text) { return text.empty() ? "" : formatted(" {}", text); }
+
+std::string measured_note(double coverage, const Style& style) {
+  return is_whole_time(coverage) ? "" : style.dim(formatted("(measured {})", readable_share(coverage)));
+}
+
+std::vector<Entry> entries_of(const ScopeReport& scope, std::span<const int> indices, const Style& style,
+                              Legend& legend) {
+  std::vector<Entry> entries;
+  for (const auto& [index, guides, name] : outline(scope, indices, 2, style)) {
+    const Value& value = scope.values[index];
+    entries.push_back({guides + emphasized(name, scope, index, style) + spaced(style.dim(unit_name(*value.metric))),
+                       emphasized(legend.quantity(value), scope, index, style),
+                       spaced(legend.error(value)) + spaced(flag(scope, index, style))});
+  }
+  return entries;
+}
+
+/// Down the page, and then across.
+std::string in_columns(std::span<const Entry> entries, int indent, const Style& style) {
+  int suffix_width = 0;
+  int body_width = 0;
+  for (const Entry& entry : entries) {
+    suffix_width = std::max(suffix_width, display_width(entry.suffix));
+    body_width = std::max(body_width, display_width(entry.name) + 2 + display_width(entry.number));
+  }
+  const int page = style.columns() - indent + gutter;
+  const int needed = body_width + suffix_width;
+  const int columns = std::max(1, page / (std::max(needed, usual_width) + gutter));
+  const int width = std::max(needed, std::min(page / columns - gutter, usual_width + 12));
+  const std::size_t rows = (entries.size() + columns - 1) / columns;
+
+  std::string out;
+  for (std::size_t row = 0; row < rows; ++row) {
+    std::string line(indent, ' ');
+    for (std::size_t i = row; i < entries.size(); i += rows) {
+      const auto& [name, number, suffix] = entries[i];
+      const int dots = width - suffix_width - display_width(name) - display_width(number) - 2;
+      line += pad(formatted("{} {} {}{}", name, style.leader(dots), number, suffix), width + gutter);
+    }
+    append_line(out, line);
+  }
+  return out;
+}
+
+struct Area {
+  std::string_view name;
+  std::vector<int> indices;
+  double coverage = 1;
+};
+
+std::vector<Area> areas_of(const ScopeReport& scope) {
+  std::vector<Area> areas;
+  for (const MetricKind kind : {MetricKind::bottleneck, MetricKind::info}) {
+    for (int index = 0; index < std::ssize(scope.values); ++index) {
+      const Value& value = scope.values[index];
+      if (value.metric->kind != kind || !value.present()) continue;
+      std::string_view name = value.metric->area;
+      if (kind == MetricKind::bottleneck) name = "Bottleneck view";
+      auto area = std::ranges::find(areas, name, &Area::name);
+      if (area == areas.end()) area = areas.insert(area, {.name = name});
+      area->indices.push_back(index);
+      area->coverage = std::min(area->coverage, value.coverage);
+    }
+  }
+  return areas;
+}
+
+}  // namespace
+
+std::string list_basics(const ScopeReport& scope, const Style& style, Legend& legend) {
+  std::vector<std::string> items;
+  double coverage = 1;
+  for (const Value& value : scope.values) {
+    if (value.metric->kind != MetricKind::basic || !value.present() || is_elapsed(value)) continue;
+    items.push_back(formatted("{} {}{}", printable(value.metric->name), style.bold(legend.quantity(value)),
+                              spaced(legend.error(value))));
+    coverage = std::min(coverage, value.coverage);
+  }
+  items.push_back(measured_note(coverage, style));
+  return flow(items, "   ", style.columns());
+}
+
+std::string list_by_area(const ScopeReport& scope, const Style& style, Legend& legend) {
+  const std::vector<Area> areas = areas_of(scope);
+  std::string out;
+  for (const Area& area : areas) {
+    const bool has_heading = areas.size() > 1 || !area.name.empty() || !is_whole_time(area.coverage);
+    const std::string heading = style.bold(area.name.empty() ? "Metrics" : printable(area.name));
+    if (has_heading) append_line(out, heading + spaced(measured_note(area.coverage, style)));
+    out += in_columns(entries_of(scope, area.indices, style, legend), has_heading ? 2 : 0, style);
+  }
+  return out;
+}
+
+std::string list_densely(const ScopeReport& scope, bool verbose, const Style& style, Legend& legend) {
+  std::vector<int> indices;
+  for (int index = 0; index < std::ssize(scope.values); ++index) {
+    if (is_visible(scope, index, verbose) && !is_elapsed(scope.values[index])) indices.push_back(index);
+  }
+  if (indices.empty()) return style.note("No values.");
+  std::vector<Entry> entries = entries_of(scope, indices, style, legend);
+  entries.push_back({.name = style.dim("measured"), .number = style.dim(readable_share(least_coverage(scope)))});
+  return in_columns(entries, 0, style);
+}
+
+}  // namespace ptool

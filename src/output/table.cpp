@@ -1,0 +1,270 @@
+#include "output/table.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "output/layout.hpp"
+#include "output/numbers.hpp"
+
+namespace ptool {
+namespace {
+
+constexpr int percent_width = 5;   // "~17.3"
+constexpr int number_width = 7;    // "~12.35G"
+constexpr int measured_width = 4;  // "100%"
+constexpr int shortest_bar = 8;
+constexpr int good_bar = 20;
+constexpr int longest_bar = 40;
+constexpr int shortest_name = 12;  // "Memory_Bound"
+
+struct Column {
+  const Metric* metric = nullptr;
+  std::string heading;
+  int width = 0;
+};
+
+const Value* value_of(const ScopeReport& scope, const Column& column) {
+  const auto found =
+      std::ranges::find_if(scope.values, [&](const Value& value) { return value.metric->name == column.metric->name; });
+  return found != scope.values.end() ? &*found : nullptr;
+}
+
+/// Whether there are deeper nodes that were asked for: all of them with -v, or one that was chosen without its parent.
+bool needs_deeper_nodes(const ScopeReport& scope, bool verbose) {
+  int previous_level = 0;
+  std::string_view previous_path;
+  for (const Value& value : scope.values) {
+    const Metric& metric = *value.metric;
+    if (metric.level > 1) {
+      const std::string_view parent = std::string_view{metric.path}.substr(0, metric.path.rfind('.'));
+      if (verbose || metric.level > previous_level + 1 || !previous_path.starts_with(parent)) return true;
+    }
+    previous_level = metric.level;
+    previous_path = metric.path;
+  }
+  return false;
+}
+
+/// The columns after the time and the scope, for one window.
+class Columns {
+ public:
+  Columns(const Report& report, const std::set<std::string, std::less<>>& measured, bool verbose, const Style& style)
+      : style_(style), families_(report.scopes) {
+    std::set<std::string_view> seen;
+    std::vector<const Metric*> others;
+    for (const ScopeReport& scope : report.scopes) {
+      for (const Value& value : scope.values) {
+        const Metric& metric = *value.metric;
+        if (is_elapsed(value) || !seen.insert(metric.name).second) continue;
+        if (is_node(value)) longest_name_ = std::max(longest_name_, display_width(metric.name));
+        if (metric.level == 1) nodes_.push_back({&metric, brief_heading(metric), percent_width});
+        if (!is_node(value) && measured.contains(metric.name)) others.push_back(&metric);
+      }
+    }
+    if (std::ranges::none_of(nodes_, [&](const Column& node) { return measured.contains(node.metric->name); })) {
+      nodes_.clear();
+    }
+    for (const Metric* metric : others) {
+      if (!has_tree() || verbose || metric->kind != MetricKind::basic || metric->name == "CPI") add_metric(*metric);
+    }
+  }
+
+  /// Shares out the room; false if there is too little for the metrics that were asked for.
+  bool fit(int room) {
+    int spare = room - measured_width;
+    for (const Column& column : nodes_) spare -= column.width + 1;
+    for (const Column& column : metrics_) spare -= column.width + 1;
+    if (!has_tree()) return spare >= 0 || metrics_.size() <= 1;
+
+    spare -= 1 + percent_width + 1 + shortest_name;
+    if (spare < 0 && metrics_.size() > 1) return false;
+    const auto grant = [&](int wanted) {
+      const int granted = std::clamp(wanted, 0, std::max(spare, 0));
+      spare -= granted;
+      return granted;
+    };
+    if (spare > shortest_bar) bar_width_ = grant(shortest_bar + 1) - 1;
+    name_width_ = shortest_name + grant(longest_name_ + 1 - shortest_name);
+    if (bar_width_ == 0) return true;
+    bar_width_ += grant(good_bar - bar_width_);
+    int for_names = 0;
+    for (const Column& node : nodes_) for_names += std::max(0, display_width(node.metric->name) + 1 - node.width);
+    if (for_names <= spare) {
+      grant(for_names);
+      for (Column& node : nodes_) {
+        node.heading = printable(node.metric->name);
+        node.width = std::max(node.width, display_width(node.heading) + 1);
+      }
+    }
+    bar_width_ += grant(longest_bar - bar_width_);
+    return true;
+  }
+
+  /// Names the level-1 nodes in full, each beside its look in the bars.
+  [[nodiscard]] std::string key() const {
+    if (!has_tree()) return {};
+    std::vector<std::string> items;
+    for (const Column& node : nodes_) {
+      const Family& family = families_.of(*node.metric);
+      const std::string sample = bar_width_ > 0 ? style_.segment(family, 1) : style_.tint(family, node.heading + ':');
+      items.push_back(formatted("{} {}", sample, printable(node.metric->name)));
+    }
+    const std::string unit = unit_name(*nodes_.front().metric);
+    items.push_back(style_.dim(formatted("(% {})", unit.empty() ? "slots" : unit)));
+    return flow(items, "  ", style_.columns());
+  }
+
+  [[nodiscard]] std::string headings() const {
+    std::string out = bar_width_ > 0 ? pad("", bar_width_ + 1) : "";
+    for (const Column& node : nodes_) {
+      out += cell(style_.tint(families_.of(*node.metric), style_.bold(node.heading)), node);
+    }
+    for (const Column& column : metrics_) out += cell(style_.bold(column.heading), column);
+    return out + style_.dim("meas") + (has_tree() ? "  " + style_.bold("Bottleneck") : "");
+  }
+
+  std::string row(const ScopeReport& scope, Legend& legend) const {
+    std::string out = bar_width_ > 0 ? pad(stacked_bar(scope), bar_width_ + 1) : "";
+    for (const Column& node : nodes_) {
+      const Value* value = value_of(scope, node);
+      out += cell(value != nullptr ? legend.number(*value) : "", node);
+    }
+    for (const Column& column : metrics_) {
+      const Value* value = value_of(scope, column);
+      out += cell(value != nullptr ? legend.quantity(*value) : "", column);
+    }
+    const double coverage = least_coverage(scope);
+    out += pad(style_.dim(std::isnan(coverage) ? "-" : readable_share(coverage)), measured_width, Align::right);
+    return out + ' ' + bottleneck(scope, legend);
+  }
+
+ private:
+  [[nodiscard]] bool has_tree() const { return !nodes_.empty(); }
+
+  static std::string cell(std::string_view text, const Column& column) {
+    return pad(text, column.width, Align::right) + ' ';
+  }
+
+  [[nodiscard]] std::string brief_heading(const Metric& node) const {
+    const Family& family = families_.of(node);
+    const bool is_usual = !family.keyword.empty() && to_lower(node.name).find(family.keyword) != std::string::npos;
+    return is_usual ? std::string{family.heading} : shorten(printable(node.name), percent_width, "");
+  }
+
+  void add_metric(const Metric& metric) {
+    std::string heading = printable(metric.name);
+    if (const std::string unit = unit_name(metric); !unit.empty()) {
+      heading += unit.starts_with('/') ? unit : formatted("({})", unit);
+    }
+    const bool is_narrow = has_tree() && metric.name == "CPI";
+    const int width = is_narrow ? percent_width : std::max(number_width, display_width(heading) + 1);
+    metrics_.push_back({&metric, std::move(heading), width});
+  }
+
+  /// Nothing unless all the scope's level 1 can be trusted. The bar is full only if the nodes add up to 100%.
+  [[nodiscard]] std::string stacked_bar(const ScopeReport& scope) const {
+    std::vector<const Value*> parts;
+    double total = 0;
+    for (const Column& node : nodes_) {
+      const Value* value = value_of(scope, node);
+      if (value == nullptr) continue;
+      if (!value->present() || value->status == Status::unreliable) return {};
+      parts.push_back(value);
+      total += std::max(value->value, 0.0);
+    }
+    if (parts.empty()) return {};
+    std::string out;
+    double sum = 0;
+    int drawn = 0;
+    for (const Value* part : parts) {
+      sum += std::max(part->value, 0.0);
+      const auto end = static_cast<int>(std::lround(sum / std::max(total, 100.0) * bar_width_));
+      out += style_.segment(families_.of(*part->metric), end - drawn);
+      drawn = end;
+    }
+    return out + style_.leader(bar_width_ - drawn);
+  }
+
+  std::string bottleneck(const ScopeReport& scope, Legend& legend) const {
+    if (scope.bottleneck < 0 || !has_tree()) return {};
+    const Value& value = scope.values[scope.bottleneck];
+    const std::string_view tie = scope.rival >= 0 ? legend.tie() : "";
+    const std::string name =
+        shorten(printable(value.metric->name), name_width_ - display_width(tie), style_.glyph("…", ".."));
+    return formatted("{} {}{}", pad(legend.number(value), percent_width, Align::right),
+                     style_.tint(families_.of(*value.metric), name), tie);
+  }
+
+  const Style& style_;
+  Families families_;
+  std::vector<Column> nodes_;
+  std::vector<Column> metrics_;
+  int longest_name_ = 0;
+  int bar_width_ = 0;
+  int name_width_ = 0;
+};
+
+}  // namespace
+
+std::optional<std::string> Table::draw(const Report& report, Scopes scopes, Legend& legend) {
+  const auto is_deep = [&](const ScopeReport& scope) { return needs_deeper_nodes(scope, verbose_); };
+  if (std::ranges::any_of(report.scopes, is_deep)) return std::nullopt;
+  take_in(report);
+  const auto lead = [&](std::string_view time, std::string_view scope) {
+    return (has_time_ ? pad(time, time_width_, Align::right) + "  " : "") +
+           (scope_width_ > 0 ? pad(scope, scope_width_ + 1) : "");
+  };
+  Columns columns{report, measured_, verbose_, style_};
+  if (!columns.fit(style_.columns() - display_width(lead("", "")))) {
+    headings_.clear();
+    return std::nullopt;
+  }
+
+  std::string out;
+  if (std::string key = columns.key(); key != key_) {
+    key_ = std::move(key);
+    if (!key_.empty()) out = key_ + '\n';
+  }
+  const std::string headings = lead(style_.bold("Time"), style_.bold("Scope")) + columns.headings();
+  const std::string time = fixed(report.end, time_decimals_);
+  for (const ScopeReport* scope : scopes) {
+    const std::string start = lead(scope == scopes.front() ? time : style_.dim(time), scope_name(*scope));
+    append_row(out, headings, start + columns.row(*scope, legend));
+  }
+  const std::size_t idle_count = report.scopes.size() - scopes.size();
+  if (has_time_ && idle_count != 0 && idle_count != idle_count_) {
+    append_row(out, headings, lead(style_.dim(time), style_.dim(formatted("({} idle)", idle_count))));
+  }
+  idle_count_ = idle_count;
+  return out;
+}
+
+void Table::take_in(const Report& report) {
+  if (time_decimals_ == 0) time_decimals_ = report.seconds >= 0.095 ? 2 : 3;
+  time_width_ = std::max({time_width_, time_decimals_ + 4, display_width(fixed(report.end, time_decimals_))});
+  for (const ScopeReport& scope : report.scopes) {
+    if (const std::string name = scope_name(scope); name != "all" || report.scopes.size() > 1) {
+      scope_width_ = std::max({scope_width_, display_width(name), display_width("Scope")});
+    }
+    for (const Value& value : scope.values) {
+      if (value.present() && value.metric->level <= 1) measured_.insert(value.metric->name);
+    }
+  }
+}
+
+void Table::append_row(std::string& out, const std::string& headings, std::string_view row) {
+  // The headings and the cursor take a line each.
+  const bool has_scrolled_away = style_.rows() > 0 && lines_since_headings_ >= std::max(style_.rows() - 2, 4);
+  if (has_scrolled_away || headings != headings_) {
+    headings_ = headings;
+    lines_since_headings_ = 0;
+    append_line(out, headings);
+  }
+  append_line(out, row);
+  ++lines_since_headings_;
+}
+
+}  // namespace ptool

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "output/value_text.hpp"
+
+namespace ptool {
+
+/// A row for each window and scope. Its columns only grow, so that the rows of later windows line up.
+class Table {
+ public:
+  Table(const Style& style, bool has_time, bool verbose) : style_(style), has_time_(has_time), verbose_(verbose) {}
+
+  /// The rows for `scopes`, which are among the report's, under headings if these have changed or scrolled away.
+  /// Nothing if a table cannot hold what was asked for.
+  std::optional<std::string> draw(const Report& report, Scopes scopes, Legend& legend);
+
+ private:
+  void take_in(const Report& report);
+  void append_row(std::string& out, const std::string& headings, std::string_view row);
+
+  Style style_;
+  bool has_time_;
+  bool verbose_;
+
+  std::set<std::string, std::less<>> measured_;  ///< The metrics that have had a value.
+  int time_decimals_ = 0;
+  int time_width_ = 0;
+  int scope_width_ = 0;
+  std::string key_;
+  std::string headings_;
+  int lines_since_headings_ = 0;
+  std::size_t idle_count_ = 0;
+};
+
+}  // namespace ptool

@@ -1,0 +1,238 @@
+#include "output/text_output.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "output/layout.hpp"
+#include "output/matrix.hpp"
+#include "output/metric_list.hpp"
+#include "output/numbers.hpp"
+#include "output/table.hpp"
+#include "output/tree.hpp"
+
+namespace ptool {
+namespace {
+
+constexpr std::size_t most_trees = 4;
+
+/// Appends a paragraph, if there is one, after an empty line.
+void add_paragraph(std::string& out, std::string_view paragraph) {
+  if (paragraph.empty()) return;
+  if (!out.empty()) out += '\n';
+  out += paragraph;
+}
+
+/// Counts the nodes that have a value in some scope, but that `shows(scope, index)` in none.
+template <typename Predicate>
+std::size_t count_hidden(Scopes scopes, const Predicate& shows) {
+  std::set<std::string_view> present;
+  std::set<std::string_view> shown;
+  for (const ScopeReport* scope : scopes) {
+    for (int index = 0; index < std::ssize(scope->values); ++index) {
+      const Value& value = scope->values[index];
+      if (!is_node(value) || !value.present()) continue;
+      present.insert(value.metric->name);
+      if (shows(*scope, index)) shown.insert(value.metric->name);
+    }
+  }
+  return present.size() - shown.size();
+}
+
+class TextOutput final : public Output {
+ public:
+  TextOutput(Sink& sink, OutputContext context, const Terminal& terminal)
+      : sink_(sink),
+        context_(std::move(context)),
+        style_(terminal),
+        legend_(style_),
+        intervals_(style_, true, context_.verbose) {}
+
+  void interval(const Report& report) override {
+    std::string out = has_begun_ ? "" : title(0);
+    if (!out.empty()) out += '\n';
+    const std::vector<const ScopeReport*> scopes = shown_scopes(report);
+    if (const auto rows = intervals_.draw(report, scopes, legend_)) {
+      out += *rows;
+    } else {
+      out += (has_begun_ ? "\n" : "") + window_in_full(report, scopes);
+    }
+    has_begun_ = true;
+    sink_.write(out);
+  }
+
+  void summary(const Report& report) override {
+    std::string out = has_begun_ ? "" : title(report.seconds);
+    if (has_begun_) {
+      add_paragraph(out, legend_.take());
+      add_paragraph(out,
+                    style_.rule(report.seconds > 0 ? "Whole run, " + readable_seconds(report.seconds) : "Whole run"));
+      out.insert(0, "\n");
+    }
+    const std::vector<const ScopeReport*> scopes = shown_scopes(report);
+    if (scopes.size() > most_trees) {
+      add_paragraph(out, overview(report, scopes));
+    } else {
+      for (const ScopeReport* scope : scopes) add_paragraph(out, result(*scope, report.scopes.size() > 1));
+    }
+    add_paragraph(out, report.scopes.empty() ? "Nothing was measured.\n" : idle_note(report, scopes));
+    sink_.write(out);
+  }
+
+ private:
+  [[nodiscard]] std::vector<const ScopeReport*> shown_scopes(const Report& report) const {
+    std::vector<const ScopeReport*> scopes;
+    for (const ScopeReport& scope : report.scopes) {
+      if (context_.verbose || !scope.idle) scopes.push_back(&scope);
+    }
+    return scopes;
+  }
+
+  [[nodiscard]] std::string title(double seconds) const {
+    const std::string_view ellipsis = style_.glyph("…", "...");
+    const std::vector<std::string> facts{shorten(printable(context_.target), style_.columns(), ellipsis),
+                                         style_.bold(printable(context_.note)),
+                                         seconds > 0 ? readable_seconds(seconds) : ""};
+    return wrap(style_.bold(printable(context_.cpu)), style_.columns()) +
+           flow(facts, style_.dim(style_.glyph(" · ", " | ")), style_.columns());
+  }
+
+  [[nodiscard]] std::string idle_note(const Report& report, Scopes scopes) const {
+    const std::size_t idle = report.scopes.size() - scopes.size();
+    return idle == 0 ? "" : style_.note(formatted("Not shown: {} (-v shows all).", counted(idle, "idle scope")));
+  }
+
+  /// An interval that has more than a table can hold.
+  std::string window_in_full(const Report& report, Scopes scopes) {
+    std::string heading = fixed(report.end, 3) + " s";
+    if (report.scopes.size() != 1 || scopes.empty()) {
+      return style_.rule(heading) + draw_matrix(scopes, context_.verbose, style_, legend_) + idle_note(report, scopes);
+    }
+    if (const std::string name = scope_name(*scopes.front()); name != "all") heading += ", " + name;
+    return style_.rule(heading) + list_densely(*scopes.front(), context_.verbose, style_, legend_);
+  }
+
+  /// All about one scope.
+  std::string result(const ScopeReport& scope, bool is_one_of_several) {
+    const ScopeReport* const address = &scope;
+    const Scopes scopes{&address, 1};
+    const bool is_whole = is_whole_time(least_coverage(scope));
+
+    std::string out = draw_tree(scope, context_.verbose, style_, legend_);
+    const bool has_tree = !out.empty();
+    if (has_tree) {
+      add_paragraph(out, footnotes(scopes, count_under_threshold(scopes), is_whole));
+      add_paragraph(out, verdict(scope));
+    }
+    add_paragraph(out, list_basics(scope, style_, legend_));
+    add_paragraph(out, list_by_area(scope, style_, legend_));
+    add_paragraph(out, has_tree ? legend_.take() : footnotes(scopes, count_under_threshold(scopes), is_whole));
+    if (out.empty()) out = "Nothing was measured.\n";
+
+    const std::string name = scope_name(scope);
+    return is_one_of_several || name != "all" ? style_.rule(name) + out : out;
+  }
+
+  /// Many scopes side by side.
+  std::string overview(const Report& report, Scopes scopes) {
+    std::string out;
+    std::string hidden;
+    if (auto rows = Table{style_, false, context_.verbose}.draw(report, scopes, legend_)) {
+      out = std::move(*rows);
+      const std::size_t deeper = count_hidden(
+          scopes, [](const ScopeReport& scope, int index) { return scope.values[index].metric->level == 1; });
+      if (deeper != 0) hidden = counted(deeper, "deeper node");
+    } else {
+      out = draw_matrix(scopes, context_.verbose, style_, legend_);
+      hidden = count_under_threshold(scopes);
+    }
+    add_paragraph(out, footnotes(scopes, hidden, false));
+    add_paragraph(out, commonest_bottleneck(scopes));
+    return out;
+  }
+
+  [[nodiscard]] std::string count_under_threshold(Scopes scopes) const {
+    const std::size_t count = count_hidden(
+        scopes, [&](const ScopeReport& scope, int index) { return is_visible(scope, index, context_.verbose); });
+    return count == 0 ? "" : counted(count, "node") + " under threshold";
+  }
+
+  /// The legend, and a line on what is left out.
+  std::string footnotes(Scopes scopes, const std::string& hidden_nodes, bool is_whole) {
+    std::vector<std::string> hidden;
+    if (!hidden_nodes.empty()) hidden.push_back(hidden_nodes);
+    if (const std::size_t absent = list_absent(scopes, context_.verbose, legend_); absent != 0) {
+      hidden.push_back(counted(absent, "metric") + " without a value");
+    }
+    std::string note = is_whole ? "Measured 100% of the time. " : "";
+    if (!hidden.empty()) append(note, "Not shown: {} (-v shows all).", join(hidden, ", "));
+    return legend_.take() + style_.note(note);
+  }
+
+  std::string verdict(const ScopeReport& scope) {
+    if (scope.bottleneck < 0) return {};
+    const Metric& node = *scope.values[scope.bottleneck].metric;
+    std::string headline = formatted("Bottleneck: {}", highlighted(node, scope));
+    if (scope.rival >= 0) {
+      append(headline, ", which cannot be told apart from {}", highlighted(*scope.values[scope.rival].metric, scope));
+    } else if (!context_.describe) {
+      return {};
+    }
+    return wrap(headline, style_.prose_columns()) + explanation(node);
+  }
+
+  /// Counts only the narrowest kind of scope, since the wider ones are made of it.
+  std::string commonest_bottleneck(Scopes scopes) {
+    if (!context_.describe) return {};
+    std::map<std::string_view, std::size_t> votes;
+    const ScopeReport* leader = nullptr;
+    std::size_t most = 0;
+    std::size_t voters = 0;
+    for (const ScopeReport* scope : scopes) {
+      if (scope->kind != scopes.back()->kind) continue;
+      ++voters;
+      if (scope->bottleneck < 0) continue;
+      if (const std::size_t count = ++votes[scope->values[scope->bottleneck].metric->name]; count > most) {
+        most = count;
+        leader = scope;
+      }
+    }
+    if (leader == nullptr) return {};
+    const Metric& node = *leader->values[leader->bottleneck].metric;
+    const std::string headline =
+        formatted("Commonest bottleneck: {}, in {} of {}", highlighted(node, *leader), most, counted(voters, "scope"));
+    return wrap(headline, style_.prose_columns()) + explanation(node);
+  }
+
+  [[nodiscard]] std::string highlighted(const Metric& node, const ScopeReport& scope) const {
+    return style_.tint(Families{{&scope, 1}}.of(node), style_.bold(printable(node.name)));
+  }
+
+  /// Each node is explained once.
+  std::string explanation(const Metric& node) {
+    if (!context_.describe || !explained_.insert(node.name).second) return {};
+    return wrap(printable(node.about), style_.prose_columns(), "  ") +
+           wrap(printable(node.advice), style_.prose_columns(), formatted("  {} ", style_.glyph("→", "->")));
+  }
+
+  Sink& sink_;
+  OutputContext context_;
+  Style style_;
+  Legend legend_;
+  Table intervals_;
+  bool has_begun_ = false;
+  std::set<std::string> explained_;
+};
+
+}  // namespace
+
+std::unique_ptr<Output> make_text_output(Sink& sink, const OutputContext& context, const Terminal& terminal) {
+  return std::make_unique<TextOutput>(sink, context, terminal);
+}
+
+}  // namespace ptool
