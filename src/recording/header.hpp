@@ -3,7 +3,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/line_reader.hpp"
 #include "counts/source.hpp"
+#include "machine/read_machine.hpp"
 
 // The comment lines that make a recording complete in itself; docs/recordings.md has the format.
 namespace ptool {
@@ -15,5 +17,21 @@ std::string header_line(std::string_view key, std::string_view value);
 
 /// The version line, then a line for each part of `info` that is not empty.
 std::string format_header(const RunInfo& info);
+
+/// The line by which RecordingWriter says that the rows are its own, not perf's.
+std::string own_rows_line();
+
+/// What the comments at the top of a file say. Of perf's own files that is at most the start time.
+struct Header {
+  RunInfo info;  ///< Of its machine, only the host.
+  SavedMachine machine;
+  bool own_rows = false;  ///< Names are escaped, and each core type's counts are for the time on that type.
+};
+
+/// Passes the comments and blank lines at the top. Throws Error if they are damaged or of a newer version.
+Header read_header(LineReader& lines);
+
+/// Whether a line is one that comes only at the top of a run's output.
+bool starts_run(std::string_view line);
 
 }  // namespace ptool

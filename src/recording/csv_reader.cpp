@@ -1,0 +1,270 @@
+#include "recording/csv_reader.hpp"
+
+#include <charconv>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "model/event_spelling.hpp"
+#include "recording/csv_detection.hpp"
+#include "recording/csv_fields.hpp"
+#include "recording/escape.hpp"
+#include "recording/header.hpp"
+#include "recording/place_label.hpp"
+
+namespace ptool {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+/// How many lines decide the dialect, and how many may come before the first count.
+constexpr std::size_t sample_lines = 100;
+constexpr std::size_t max_lines_before_counts = 10'000;
+constexpr std::size_t max_remembered_bytes = std::size_t{64} << 20U;
+
+struct TextHash {
+  using is_transparent = void;
+  std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>{}(text); }
+};
+
+/// Lines that perf or toplev write, but that hold no count.
+bool is_decoration(std::string_view line) {
+  const bool is_title = line.find("Value") != npos && line.find("Event") != npos && line.find("Run-Time") != npos;
+  return is_title || line.starts_with('#') || trim(line).empty();
+}
+
+/// ";;error-parts N N ...".
+bool parse_error_parts(std::string_view text, ErrorParts& parts) {
+  if (!scan::take(text, ";;") || !scan::take(text, error_parts_tag)) return false;
+  for (std::int32_t& part : parts) {
+    if (!scan::take(text, ' ')) return false;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), part);
+    if (error != std::errc{}) return false;
+    text.remove_prefix(static_cast<std::size_t>(end - text.data()));
+  }
+  return text.empty();
+}
+
+/// perf writes every interval's rows in the same order, so most lines need only be compared with the line that stood in
+/// their position one interval earlier. Any other line goes through the whole grammar, and corrects the expectation.
+class CsvReader final : public RowReader {
+ public:
+  CsvReader(LineReader& lines, CsvDialect dialect, bool own_rows, LayoutBuilder& builder, Losses& losses)
+      : lines_(lines), dialect_(std::move(dialect)), own_rows_(own_rows), builder_(builder), losses_(losses) {}
+
+  [[nodiscard]] bool has_intervals() const override { return dialect_.has_time; }
+  [[nodiscard]] bool has_running_times() const override { return dialect_.has_running; }
+  bool next(Row& row) override { return read_expected(row) || read_any(row); }
+
+ private:
+  /// What a stretch of text between a row's numbers stands for.
+  struct Meaning {
+    std::optional<std::uint32_t> index;  ///< Of a lead's place without a cgroup, or a middle's event.
+    bool is_elapsed = false;
+  };
+  /// Its keys never move, so views of them last.
+  using Meanings = std::unordered_map<std::string, Meaning, TextHash, std::equal_to<>>;
+
+  struct Expected {
+    const std::string* lead = nullptr;
+    const std::string* middle = nullptr;
+    std::uint32_t place = 0;
+    std::uint32_t event = 0;
+  };
+
+  bool read_expected(Row& row);
+  bool read_any(Row& row);
+  bool read_line(std::string_view line, Row& row);
+  CsvFields split(std::string_view line);
+  bool read_own_tail(std::string_view tail, Row& row);
+  void identify(const CsvFields& fields, Row& row);
+  Meanings::value_type& remember(Meanings& meanings, std::string_view text);
+  std::uint32_t place_index(const CsvFields& fields);
+  void follow_time(const CsvFields& fields);
+
+  LineReader& lines_;
+  CsvDialect dialect_;
+  bool own_rows_;
+  LayoutBuilder& builder_;
+  Losses& losses_;
+
+  Meanings leads_;
+  Meanings middles_;
+  std::size_t remembered_bytes_ = 0;
+  std::vector<Expected> expected_;
+  std::size_t position_ = 0;  ///< In `expected_`.
+  std::string stamp_;         ///< Starts the lines of this interval.
+  std::int64_t time_ns_ = 0;
+
+  Place place_;  ///< Reused, so that its strings keep their memory.
+  ErrorParts errors_{};
+  bool has_rows_ = false;
+  Losses untimed_;  ///< Rows without a time since the last with one: a summary, unless more intervals follow.
+};
+
+bool CsvReader::read_expected(Row& row) {
+  if (position_ >= expected_.size()) return false;
+  const Expected& expected = expected_[position_];
+  const std::string_view separator = dialect_.separator;
+  const std::string_view waiting = lines_.waiting();
+  std::string_view text = waiting;
+  CsvNumbers numbers;
+  if (!scan::take(text, stamp_) || !scan::take(text, *expected.lead) || !take_value(text, numbers) ||
+      !scan::take(text, *expected.middle) || !scan::take(text, separator) || !take_running(text, separator, numbers)) {
+    return false;
+  }
+  row = {.time_ns = time_ns_, .place = expected.place, .event = expected.event, .cell = numbers.cell()};
+
+  // Most rows end with two empty metric fields.
+  if (text.size() > 2 && text[2] == '\n' && text[0] == separator[0] && text[1] == separator[0]) {
+    text.remove_prefix(3);
+  } else {
+    std::string_view rest = text;
+    const std::string_view tail = take_line(rest);
+    if (!tail.empty() && !tail.starts_with(separator)) return false;
+    if (own_rows_ && !read_own_tail(tail, row)) return false;
+    text = rest;
+  }
+  lines_.advance(waiting.size() - text.size());
+  ++position_;
+  return true;
+}
+
+[[gnu::noinline]] bool CsvReader::read_any(Row& row) {
+  while (losses_.next_run_line == 0 && !lines_.fill().empty()) {
+    if (read_line(lines_.take(), row)) return true;
+  }
+  return false;
+}
+
+bool CsvReader::read_line(std::string_view line, Row& row) {
+  const CsvFields fields = split(line);
+  row = {.time_ns = fields.time_ns, .cell = fields.numbers.cell()};
+  // Without its newline, a row is known to be whole only if it ends in a way that cannot be the start of another.
+  const bool may_be_torn = lines_.unterminated() && (own_rows_ || !dialect_.has_running);
+  if (fields.kind == CsvFields::Kind::count && !may_be_torn && (!own_rows_ || read_own_tail(fields.tail, row))) {
+    has_rows_ = true;
+    follow_time(fields);
+    identify(fields, row);
+    return true;
+  }
+  if (has_rows_ && starts_run(line)) {
+    losses_.next_run_line = lines_.line_number();
+    expected_.clear();
+  } else if (lines_.unterminated() && !line.starts_with('#')) {
+    losses_.torn_line = lines_.line_number();
+    losses_.torn_time_ns = take_time(line, dialect_.separator);
+  } else if (fields.kind != CsvFields::Kind::metric && !is_decoration(line)) {
+    losses_.skip(lines_.line_number());
+  }
+  return false;
+}
+
+CsvFields CsvReader::split(std::string_view line) {
+  if (!own_rows_) return split_csv_line(line, dialect_);
+  // A live run may mix kinds of places, and come upon its first cgroup at any time.
+  CsvFields fields;
+  for (const auto places : {CsvDialect::Places::none, CsvDialect::Places::cpus, CsvDialect::Places::tasks}) {
+    for (const bool has_cgroup : {false, true}) {
+      dialect_.places = places;
+      dialect_.has_cgroup = has_cgroup;
+      fields = split_csv_line(line, dialect_);
+      if (fields.kind == CsvFields::Kind::count && fields.time != CsvFields::Time::unlabelled_summary) return fields;
+    }
+  }
+  return {};
+}
+
+bool CsvReader::read_own_tail(std::string_view tail, Row& row) {
+  if (tail.find(error_parts_tag) == npos) return true;
+  row.errors = &errors_;
+  return parse_error_parts(tail, errors_);
+}
+
+void CsvReader::follow_time(const CsvFields& fields) {
+  if (fields.time == CsvFields::Time::unlabelled_summary) {
+    untimed_.skip(lines_.line_number());
+    expected_.clear();
+  }
+  if (fields.time != CsvFields::Time::interval) return;
+  if (const Losses strays = std::exchange(untimed_, {}); strays.skipped_lines > 0) {
+    losses_.skip(strays.first_skipped_line, strays.skipped_lines);
+  }
+  if (fields.time_ns != time_ns_) position_ = 0;
+  time_ns_ = fields.time_ns;
+  stamp_ = fields.stamp;
+}
+
+void CsvReader::identify(const CsvFields& fields, Row& row) {
+  row.is_summary = fields.time == CsvFields::Time::summary || fields.time == CsvFields::Time::unlabelled_summary;
+  if (row.is_summary && dialect_.has_time) return;
+
+  auto& [middle, event] = remember(middles_, fields.middle);
+  if (!event.index && !event.is_elapsed) {
+    event.is_elapsed = equals_ignoring_case(parse_event(fields.event).name, "duration_time");
+    if (!event.is_elapsed) event.index = builder_.event_index(fields.event, fields.unit);
+  }
+  if (!event.index) {
+    row.is_elapsed = true;
+    if (fields.unit == "msec") row.cell.value *= 1e6;
+    return;
+  }
+  auto& [lead, place] = remember(leads_, fields.lead);
+  if (fields.cgroup.empty() && !place.index) place.index = place_index(fields);
+  row.place = fields.cgroup.empty() && place.index ? *place.index : place_index(fields);
+  row.event = *event.index;
+
+  if (!dialect_.has_time || !dialect_.has_running) return;
+  position_ = std::min(position_, expected_.size());
+  if (position_ == expected_.size()) expected_.emplace_back();
+  expected_[position_++] = {&lead, &middle, row.place, row.event};
+}
+
+CsvReader::Meanings::value_type& CsvReader::remember(Meanings& meanings, std::string_view text) {
+  if (const auto known = meanings.find(text); known != meanings.end()) return *known;
+  remembered_bytes_ += text.size() + sizeof(Meanings::value_type);
+  if (remembered_bytes_ > max_remembered_bytes) {
+    throw Error{formatted("{}: more than {} bytes of different names", lines_.position(), max_remembered_bytes),
+                "record fewer events, threads or cgroups"};
+  }
+  return *meanings.try_emplace(std::string{text}).first;
+}
+
+std::uint32_t CsvReader::place_index(const CsvFields& fields) {
+  std::string_view label = fields.place;
+  std::optional<Place> place;
+  if (dialect_.places == CsvDialect::Places::cpus) place = take_cpus_label(label);
+  if (dialect_.places == CsvDialect::Places::tasks) place = parse_task_label(label);
+  const Place& without_cgroup = place.value_or(Place{});
+  place_ = without_cgroup;  // A copy, as a move would give up the memory.
+  place_.cgroup = fields.cgroup;
+  if (own_rows_) {
+    place_.name = unescape(place_.name);
+    place_.cgroup = unescape(place_.cgroup);
+  }
+  return builder_.place_index(place_);
+}
+
+}  // namespace
+
+std::unique_ptr<RowReader> open_csv_rows(LineReader& lines, bool own_rows, LayoutBuilder& builder, Losses& losses) {
+  std::vector<std::string_view> sample;
+  const std::size_t last_line = lines.line_number() + max_lines_before_counts;
+  while (lines.line_number() < last_line && !lines.fill().empty()) {
+    sample.clear();
+    for (std::string_view ahead = lines.waiting(); !ahead.empty() && sample.size() < sample_lines;) {
+      sample.push_back(take_line(ahead));
+    }
+    if (auto dialect = detect_csv_dialect(sample)) {
+      return std::make_unique<CsvReader>(lines, std::move(*dialect), own_rows, builder, losses);
+    }
+    for (const std::string_view line : sample) {
+      lines.take();
+      if (!is_decoration(line)) losses.skip(lines.line_number());
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace ptool

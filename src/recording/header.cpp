@@ -1,0 +1,142 @@
+#include "recording/header.hpp"
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
+#include "recording/escape.hpp"
+
+namespace ptool {
+namespace {
+
+constexpr std::string_view version_prefix = "# ptool-recording:";
+constexpr std::string_view perf_start_prefix = "# started on ";
+constexpr std::size_t max_header_bytes = std::size_t{64} << 20U;
+
+std::string_view subject_name(Subject subject) {
+  if (subject == Subject::unknown) return "";
+  return subject == Subject::cpus ? "cpus" : "tasks";
+}
+
+void append_lines(std::string& out, std::string_view key, std::string_view text) {
+  while (!text.empty()) out += header_line(key, take_line(text));
+}
+
+void check_version(std::string_view text, const LineReader& lines) {
+  const auto number = parse_int(trim(text));
+  if (!number || *number < 1) {
+    throw Error{formatted("{}: '{}' is not a format version", lines.position(), printable(trim(text).substr(0, 40))),
+                "the header is damaged; copy the recording again"};
+  }
+  if (*number > recording_format_version) {
+    throw Error{formatted("{}: the recording has format version {}, but this ptool reads only up to version {}",
+                          lines.position(), *number, recording_format_version),
+                "import it with a newer ptool"};
+  }
+}
+
+/// False if the value is not one that the key can have.
+bool apply(std::string_view key, const std::string& value, Header& header) {
+  RunInfo& info = header.info;
+  if (key == "host") info.machine.host = value;
+  if (key == "started") info.started = value;
+  if (key == "perf") info.perf_version = value;
+  if (key == "target") info.target = value;
+  if (key == "note") info.note = value;
+  if (key == "option") info.options.push_back(value);
+  if (key == "cpuinfo") header.machine.cpuinfo += value + '\n';
+  if (key == "topology") header.machine.topology += value + '\n';
+  if (key == "rows") {
+    header.own_rows = value == "ptool";
+    return header.own_rows || value == "perf";
+  }
+  if (key == "subject") {
+    info.subject = value == subject_name(Subject::cpus) ? Subject::cpus : Subject::tasks;
+    return value == subject_name(info.subject);
+  }
+  if (key == "cpus") {
+    const auto cpus = parse_number_list(value, max_cpu_number);
+    if (!cpus) return false;
+    info.cpus = *cpus;
+  }
+  return true;
+}
+
+void read_entry(std::string_view line, Header& header, const LineReader& lines) {
+  const std::size_t colon = line.find(':');
+  if (colon == std::string_view::npos) return;
+  const std::string_view key = trim(line.substr(1, colon - 1));
+  std::string_view value = line.substr(colon + 1);
+  if (value.starts_with(' ')) value.remove_prefix(1);
+  // A last line without its newline may have been cut anywhere.
+  if (!lines.unterminated() && !apply(key, unescape(value), header)) {
+    throw Error{
+        formatted("{}: the header's '{}' cannot be '{}'", lines.position(), key, printable(value.substr(0, 40))),
+        "mend or remove that line"};
+  }
+}
+
+}  // namespace
+
+std::string header_line(std::string_view key, std::string_view value) {
+  return formatted("# {}: {}\n", key, escape_value(value));
+}
+
+std::string format_header(const RunInfo& info) {
+  std::string out = formatted("{} {}\n", version_prefix, recording_format_version);
+  const auto add = [&](std::string_view key, std::string_view value) {
+    if (!value.empty()) out += header_line(key, value);
+  };
+  add("ptool", version());
+  add("host", info.machine.host);
+  add("started", info.started);
+  add("perf", info.perf_version);
+  add("subject", subject_name(info.subject));
+  add("target", info.target);
+  for (const std::string& option : info.options) out += header_line("option", option);
+  add("cpus", format_number_list(info.cpus));
+  add("note", info.note);
+  if (info.machine != Machine{.host = info.machine.host}) {
+    const SavedMachine saved = save_machine(info.machine);
+    append_lines(out, "cpuinfo", saved.cpuinfo);
+    append_lines(out, "topology", saved.topology);
+  }
+  return out;
+}
+
+std::string own_rows_line() { return header_line("rows", "ptool"); }
+
+Header read_header(LineReader& lines) {
+  Header header;
+  header.machine.cpuinfo_name = formatted("the cpuinfo in the header of {}", lines.name());
+  header.machine.topology_name = formatted("the topology in the header of {}", lines.name());
+  bool has_version = false;
+  std::size_t size = 0;
+  for (std::string_view ahead = lines.fill(); !ahead.empty(); ahead = lines.fill()) {
+    const std::string_view line = take_line(ahead);
+    if (!line.starts_with("# ") && line != "#" && !trim(line).empty()) break;
+    lines.take();
+    if (line.starts_with(version_prefix)) {
+      check_version(line.substr(version_prefix.size()), lines);
+      header = {
+          .machine = {.cpuinfo_name = header.machine.cpuinfo_name, .topology_name = header.machine.topology_name}};
+      has_version = true;
+    } else if (line.starts_with(perf_start_prefix)) {
+      if (header.info.started.empty()) header.info.started = trim(line.substr(perf_start_prefix.size()));
+    } else if (has_version) {
+      read_entry(line, header, lines);
+    }
+    size += line.size() + 1;
+    if (size > max_header_bytes) {
+      throw Error{formatted("{}: the header is longer than {} bytes", lines.position(), max_header_bytes),
+                  "check that this is the right file"};
+    }
+  }
+  return header;
+}
+
+bool starts_run(std::string_view line) {
+  return line.starts_with(version_prefix) || line.starts_with(perf_start_prefix);
+}
+
+}  // namespace ptool

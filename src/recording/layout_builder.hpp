@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/line_reader.hpp"
+#include "counts/counts.hpp"
+
+namespace ptool {
+
+/// Numbers a file's places, events and measurements in the order in which they appear. Throws Error past a limit.
+class LayoutBuilder {
+ public:
+  static constexpr std::size_t max_places = 100'000;
+  static constexpr std::size_t max_measurements = 10'000;
+  static constexpr std::size_t max_cells = 8'000'000;  ///< Places times measurements.
+
+  /// `lines` gives errors their position.
+  explicit LayoutBuilder(const LineReader& lines) : lines_(lines) {}
+
+  std::uint32_t place_index(const Place& place);
+  std::uint32_t event_index(std::string_view spelling, std::string_view unit);
+  /// The measurement that an event's nth row for one place and window belongs to. Each n is first asked for in turn.
+  std::uint32_t measurement_index(std::uint32_t event, std::size_t nth) {
+    if (nth == events_[event].measurements.size()) add_measurement(event);
+    return events_[event].measurements[nth];
+  }
+
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  void set_group(std::size_t measurement, int group) { layout_.measurements[measurement].group = group; }
+
+ private:
+  struct Event {
+    Measurement prototype;
+    std::vector<std::uint32_t> measurements;
+  };
+
+  void add_measurement(std::uint32_t event);
+  void check_limits() const;
+
+  const LineReader& lines_;
+  Layout layout_;
+  std::vector<Event> events_;
+  std::map<Place, std::uint32_t> place_indexes_;
+  std::map<std::string, std::uint32_t, std::less<>> event_indexes_;
+};
+
+}  // namespace ptool

@@ -1,0 +1,152 @@
+#include "recording/recording.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/format.hpp"
+#include "base/line_reader.hpp"
+#include "base/text.hpp"
+#include "model/event_spelling.hpp"
+#include "recording/csv_reader.hpp"
+#include "recording/group_finder.hpp"
+#include "recording/header.hpp"
+#include "recording/hybrid_scaling.hpp"
+#include "recording/recorded_machine.hpp"
+#include "recording/window_assembler.hpp"
+
+namespace ptool {
+namespace {
+
+constexpr const char* how_to_record = "record with perf stat -x';' -o FILE, ptool --perf-output FILE or --gen-script";
+
+void check_is_text(LineReader& lines) {
+  const std::string_view start = lines.fill().substr(0, 1024);
+  const auto refuse = [&](std::string_view what, const char* remedy) {
+    throw Error{formatted("{} is {}", lines.name(), what), remedy};
+  };
+  if (start.empty()) refuse("empty", how_to_record);
+  if (start.starts_with("PERFILE2")) {
+    refuse("a perf.data file", "if it is from perf stat record, import the output of perf stat -x';' report");
+  }
+  if (start.starts_with("\x1f\x8b") || start.starts_with("\xfd\x37zXZ") || start.starts_with("\x28\xb5\x2f\xfd")) {
+    refuse("compressed", "decompress it first");
+  }
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
+    refuse("UTF-16 text", "convert it with iconv -f UTF-16 -t UTF-8");
+  }
+  if (start.find('\0') != std::string_view::npos) refuse("a binary file, not the output of perf stat", how_to_record);
+}
+
+Subject subject_of_places(const Layout& layout) {
+  for (const Place& place : layout.places) {
+    if (place.kind != PlaceKind::all) return place.kind == PlaceKind::task ? Subject::tasks : Subject::cpus;
+  }
+  return Subject::unknown;
+}
+
+/// By default perf counts cpu-clock for whole CPUs, and task-clock for a process.
+Subject subject_of_clocks(const Layout& layout) {
+  const auto has = [&](std::string_view clock) {
+    return std::ranges::any_of(layout.measurements, [&](const Measurement& measurement) {
+      return parse_event(measurement.spelling).name.starts_with(clock);
+    });
+  };
+  const bool has_cpu_clock = has("cpu-clock");
+  if (has_cpu_clock == has("task-clock")) return Subject::unknown;
+  return has_cpu_clock ? Subject::cpus : Subject::tasks;
+}
+
+/// Bytes become lines, a format's reader makes rows of them, and the assembler makes windows of those.
+class Recording final : public Source {
+ public:
+  Recording(const ImportOptions& options, Notify notify)
+      : notify_(std::move(notify)), lines_(open_bytes(options.path), printable(options.path)), builder_(lines_) {
+    check_is_text(lines_);
+    const Header header = read_header(lines_);
+    rows_ = open_csv_rows(lines_, header.own_rows, builder_, losses_);
+    if (!rows_) throw no_counts();
+    windows_ = std::make_unique<WindowAssembler>(*rows_, builder_, lines_, losses_);
+    first_ = windows_->next();
+    if (first_ == nullptr || layout().measurements.empty()) throw no_counts();
+
+    info_ = header.info;
+    info_.machine = recorded_machine(header, options, notify_);
+    info_.has_intervals = rows_->has_intervals();
+    if (info_.subject == Subject::unknown) info_.subject = subject_of_places(layout());
+    const bool subject_is_certain = info_.subject != Subject::unknown;
+    if (!subject_is_certain) info_.subject = subject_of_clocks(layout());
+    if (!header.own_rows) hybrid_.emplace(info_, subject_is_certain, notify_);
+    complete(*first_);
+  }
+
+  [[nodiscard]] const RunInfo& info() const override { return info_; }
+  [[nodiscard]] const Layout& layout() const override { return builder_.layout(); }
+
+  const Counts* next() override {
+    if (first_ != nullptr) return std::exchange(first_, nullptr);
+    Counts* const counts = windows_->next();
+    if (counts != nullptr) {
+      complete(*counts);
+    } else if (!std::exchange(has_ended_, true)) {
+      report_losses();
+    }
+    return counts;
+  }
+
+ private:
+  void complete(Counts& counts) {
+    groups_.assign(builder_, counts);
+    if (hybrid_) hybrid_->undo(layout(), counts);
+  }
+
+  [[nodiscard]] Error no_counts() const {
+    if (losses_.torn_line != 0) {
+      return Error{formatted("{}: the recording is cut off before any interval is complete", lines_.position()),
+                   "copy it again, or record for longer"};
+    }
+    if (losses_.skipped_lines == 0) {
+      return Error{formatted("{} holds no counts", lines_.name()),
+                   "see whether the recording ended early, or perf printed an error"};
+    }
+    return Error{formatted("{}:{}: this is not a row of perf stat -x, and no counts follow", lines_.name(),
+                           losses_.first_skipped_line),
+                 how_to_record};
+  }
+
+  void report_losses() const {
+    const std::string& name = lines_.name();
+    if (const std::size_t count = losses_.skipped_lines; count > 0) {
+      notify_(formatted("{}:{}: skipped {} not a row of counts", name, losses_.first_skipped_line,
+                        count == 1 ? "this line, which is" : formatted("{} lines from here on, each", count)));
+    }
+    if (const auto end = windows_->incomplete_interval()) {
+      notify_(formatted("{}: the recording is cut off; its incomplete last interval, at {:.3f} s, is left out",
+                        lines_.position(), *end));
+    } else if (losses_.torn_line != 0) {
+      notify_(formatted("{}: the recording is cut off; its incomplete last line is left out", lines_.position()));
+    }
+    if (losses_.next_run_line != 0) {
+      notify_(formatted("{}:{}: another run starts here; only the first was read", name, losses_.next_run_line));
+    }
+  }
+
+  Notify notify_;
+  LineReader lines_;
+  LayoutBuilder builder_;
+  Losses losses_;
+  std::unique_ptr<RowReader> rows_;
+  std::unique_ptr<WindowAssembler> windows_;
+  GroupFinder groups_;
+  RunInfo info_;
+  std::optional<HybridScaling> hybrid_;
+  Counts* first_ = nullptr;  ///< Read ahead, until next() has returned it.
+  bool has_ended_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_recording(const ImportOptions& options, Notify notify) {
+  return std::make_unique<Recording>(options, std::move(notify));
+}
+
+}  // namespace ptool

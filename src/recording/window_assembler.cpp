@@ -1,0 +1,110 @@
+#include "recording/window_assembler.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+
+namespace ptool {
+namespace {
+
+double to_seconds(std::int64_t ns) { return static_cast<double>(ns) / 1e9; }
+
+}  // namespace
+
+WindowAssembler::WindowAssembler(RowReader& rows, LayoutBuilder& builder, const LineReader& lines, const Losses& losses)
+    : rows_(rows),
+      builder_(builder),
+      lines_(lines),
+      losses_(losses),
+      has_row_(rows_.next(row_)),
+      uses_summary_(row_.is_summary && !rows_.has_intervals()) {
+  if (has_row_ && row_.is_summary != uses_summary_) has_row_ = read_row();
+}
+
+inline bool WindowAssembler::read_row() {
+  while (rows_.next(row_)) {
+    if (row_.is_summary == uses_summary_) return true;
+  }
+  return false;
+}
+
+inline void WindowAssembler::add_row() {
+  if (row_.is_elapsed) {
+    // perf may repeat it for every place, as itself or as zero.
+    counts_.seconds = std::max(counts_.seconds, row_.cell.value / 1e9);
+    return;
+  }
+  const std::size_t place = row_.place;
+  if (row_.event >= occurrences_.size()) occurrences_.resize(row_.event + 1);
+  std::vector<std::uint16_t>& occurrences = occurrences_[row_.event];
+  if (place >= occurrences.size()) occurrences.resize(place + 1);
+  const std::uint32_t measurement = builder_.measurement_index(row_.event, occurrences[place]++);
+
+  if (measurement < counts_.columns.size() && place < counts_.columns[measurement].cells.size()) {
+    counts_.columns[measurement].cells[place] = row_.cell;
+  } else {
+    counts_.set(measurement, place, row_.cell);
+  }
+  if (row_.errors != nullptr) counts_.set_error(measurement, place, *row_.errors);
+  order_.push_back({measurement, row_.place});
+}
+
+Counts* WindowAssembler::next() {
+  if (!has_row_) return nullptr;
+  counts_.clear();
+  for (auto& occurrences : occurrences_) std::ranges::fill(occurrences, 0);
+  order_.swap(previous_order_);
+  order_.clear();
+
+  const std::int64_t end_ns = row_.time_ns;
+  while (has_row_ && row_.time_ns == end_ns) {
+    add_row();
+    has_row_ = read_row();
+  }
+  if (has_row_ && row_.time_ns < end_ns) {
+    throw Error{formatted("{}: the time goes back from {:.9f} s to {:.9f} s", lines_.position(), to_seconds(end_ns),
+                          to_seconds(row_.time_ns)),
+                "if the file holds several runs, split it there; if its rows were reordered, sort them by time"};
+  }
+  if (!has_row_ && rows_.has_intervals() && stops_short(end_ns)) {
+    incomplete_interval_ = to_seconds(end_ns);
+    return nullptr;
+  }
+  finish_window(end_ns);
+  return &counts_;
+}
+
+void WindowAssembler::finish_window(std::int64_t end_ns) {
+  if (rows_.has_intervals()) {
+    counts_.end = to_seconds(end_ns);
+    counts_.seconds = to_seconds(end_ns - start_ns_);
+    start_ns_ = end_ns;
+  }
+  if (rows_.has_running_times()) return;
+  const auto elapsed = static_cast<float>(counts_.seconds > 0 ? counts_.seconds : 1);
+  for (Column& column : counts_.columns) {
+    for (Cell& cell : column.cells) cell.seconds = cell.counted() ? cell.share * elapsed : 0;
+  }
+}
+
+/// A last interval may rightly have fewer rows than the one before, as threads exit and CPUs go offline. But those
+/// leave gaps all through it, while a cut takes only its tail.
+bool WindowAssembler::stops_short(std::int64_t end_ns) const {
+  const bool is_torn = losses_.torn_time_ns == end_ns;
+  if (previous_order_.empty()) return is_torn;
+  if (order_.size() >= previous_order_.size()) return false;
+  if (is_torn || order_.empty()) return true;
+
+  const auto has = [](const auto& slots, const auto& value, auto part) {
+    return std::ranges::find(slots, value, part) != slots.end();
+  };
+  const Slot last = previous_order_.back();
+  if (has(order_, last, std::identity{}) || !has(previous_order_, order_.back(), std::identity{})) return false;
+  if (!has(order_, last.measurement, &Slot::measurement)) return true;
+  const bool may_have_exited =
+      builder_.layout().places[last.place].kind == PlaceKind::task && !has(order_, last.place, &Slot::place);
+  return !may_have_exited && std::equal(order_.begin(), order_.end(), previous_order_.begin());
+}
+
+}  // namespace ptool

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "base/line_reader.hpp"
+#include "recording/layout_builder.hpp"
+#include "recording/row.hpp"
+
+namespace ptool {
+
+/// Gathers the rows of any format into windows: one for each interval, or one in all.
+class WindowAssembler {
+ public:
+  WindowAssembler(RowReader& rows, LayoutBuilder& builder, const LineReader& lines, const Losses& losses);
+
+  /// Null at the end. Throws Error if time runs backwards.
+  Counts* next();
+  /// The time of a last interval that was left out because its rows stop short.
+  [[nodiscard]] std::optional<double> incomplete_interval() const { return incomplete_interval_; }
+
+ private:
+  struct Slot {
+    std::uint32_t measurement = 0;
+    std::uint32_t place = 0;
+
+    bool operator==(const Slot&) const = default;
+  };
+
+  bool read_row();
+  void add_row();
+  void finish_window(std::int64_t end_ns);
+  [[nodiscard]] bool stops_short(std::int64_t end_ns) const;
+
+  RowReader& rows_;
+  LayoutBuilder& builder_;
+  const LineReader& lines_;
+  const Losses& losses_;
+
+  Row row_;
+  bool has_row_ = false;       ///< `row_` is read but not yet in a window.
+  bool uses_summary_ = false;  ///< There is nothing else.
+  std::int64_t start_ns_ = 0;
+  Counts counts_;
+  std::vector<std::vector<std::uint16_t>> occurrences_;  ///< Rows so far in this window, by event and place.
+  std::vector<Slot> order_;                              ///< Of this window's rows.
+  std::vector<Slot> previous_order_;
+  std::optional<double> incomplete_interval_;
+};
+
+}  // namespace ptool
