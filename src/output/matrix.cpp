@@ -43,9 +43,8 @@ Column aligned(Column cells, Align align) {
   return cells;
 }
 
-/// Puts `right` after `left`, unless it is empty.
+/// Puts `right` beside `left`.
 void extend(Column& left, const Column& right, int gap) {
-  if (right.front().empty()) return;
   for (std::size_t row = 0; row < left.size(); ++row) left[row].append(gap, ' ').append(right[row]);
 }
 
@@ -55,7 +54,7 @@ Column name_column(const ScopeReport& scope, std::span<const int> rows, const St
   for (const auto& [index, guides, name] : outline(scope, rows, 2, style)) {
     const Metric& metric = *scope.values[index].metric;
     names.push_back(guides + (metric.level == 1 ? style.tint(families.of(metric), style.bold(name)) : name));
-    if (const std::string unit = unit_name(metric); !unit.empty()) names.back() += ' ' + style.dim(unit);
+    names.back() += spaced(style.dim(unit_name(metric)));
   }
   names.push_back(style.dim("measured"));
   return aligned(std::move(names), Align::left);
@@ -66,16 +65,13 @@ Column scope_column(const ScopeReport& scope, std::span<const int> rows, const S
   Column suffixes{""};
   for (const int index : rows) {
     numbers.push_back(emphasized(legend.quantity(scope.values[index]), scope, index, style));
-    const std::string error = legend.error(scope.values[index]);
-    const std::string mark = flag(scope, index, style);
-    suffixes.push_back(error);
-    suffixes.back().append(error.empty() || mark.empty() ? "" : " ").append(mark);
+    suffixes.push_back(legend.suffix(scope, index));
   }
   const double coverage = least_coverage(scope);
   numbers.push_back(style.dim(std::isnan(coverage) ? "-" : readable_share(coverage)));
   suffixes.emplace_back();
   numbers = aligned(std::move(numbers), Align::right);
-  extend(numbers, aligned(std::move(suffixes), Align::left), 1);
+  extend(numbers, aligned(std::move(suffixes), Align::left), 0);
   return numbers;
 }
 

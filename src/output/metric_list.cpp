@@ -22,30 +22,33 @@ struct Entry {
   std::string suffix;
 };
 
-std::string spaced(std::string_view text) { return text.empty() ? "" : formatted(" {}", text); }
-
 std::string measured_note(double coverage, const Style& style) {
   return is_whole_time(coverage) ? "" : style.dim(formatted("(measured {})", readable_share(coverage)));
 }
 
 std::vector<Entry> entries_of(const ScopeReport& scope, std::span<const int> indices, const Style& style,
                               Legend& legend) {
+  const Families families{{&scope, 1}};
   std::vector<Entry> entries;
-  for (const auto& [index, guides, name] : outline(scope, indices, 2, style)) {
+  for (const Branch& branch : outline(scope, indices, 2, style)) {
+    const int index = branch.index;
     const Value& value = scope.values[index];
-    entries.push_back({guides + emphasized(name, scope, index, style) + spaced(style.dim(unit_name(*value.metric))),
-                       emphasized(legend.quantity(value), scope, index, style),
-                       spaced(legend.error(value)) + spaced(flag(scope, index, style))});
+    entries.push_back({branch_label(branch, scope, families, style) + spaced(style.dim(unit_name(*value.metric))),
+                       emphasized(legend.quantity(value), scope, index, style), legend.suffix(scope, index)});
   }
   return entries;
 }
 
+int widest_suffix(std::span<const Entry> entries) {
+  int width = 0;
+  for (const Entry& entry : entries) width = std::max(width, display_width(entry.suffix));
+  return width;
+}
+
 /// Down the page, and then across.
-std::string in_columns(std::span<const Entry> entries, int indent, const Style& style) {
-  int suffix_width = 0;
+std::string in_columns(std::span<const Entry> entries, int indent, int suffix_width, const Style& style) {
   int body_width = 0;
   for (const Entry& entry : entries) {
-    suffix_width = std::max(suffix_width, display_width(entry.suffix));
     body_width = std::max(body_width, display_width(entry.name) + 2 + display_width(entry.number));
   }
   const int page = style.columns() - indent + gutter;
@@ -70,6 +73,7 @@ std::string in_columns(std::span<const Entry> entries, int indent, const Style& 
 struct Area {
   std::string_view name;
   std::vector<int> indices;
+  std::vector<Entry> entries;
   double coverage = 1;
 };
 
@@ -106,13 +110,18 @@ std::string list_basics(const ScopeReport& scope, const Style& style, Legend& le
 }
 
 std::string list_by_area(const ScopeReport& scope, const Style& style, Legend& legend) {
-  const std::vector<Area> areas = areas_of(scope);
+  std::vector<Area> areas = areas_of(scope);
+  int suffix_width = 0;
+  for (Area& area : areas) {
+    area.entries = entries_of(scope, area.indices, style, legend);
+    suffix_width = std::max(suffix_width, widest_suffix(area.entries));
+  }
   std::string out;
   for (const Area& area : areas) {
-    const bool has_heading = areas.size() > 1 || !area.name.empty() || !is_whole_time(area.coverage);
+    const bool has_heading = areas.size() > 1 || !is_whole_time(area.coverage);
     const std::string heading = style.bold(area.name.empty() ? "Metrics" : printable(area.name));
     if (has_heading) append_line(out, heading + spaced(measured_note(area.coverage, style)));
-    out += in_columns(entries_of(scope, area.indices, style, legend), has_heading ? 2 : 0, style);
+    out += in_columns(area.entries, has_heading ? 2 : 0, suffix_width, style);
   }
   return out;
 }
@@ -125,7 +134,7 @@ std::string list_densely(const ScopeReport& scope, bool verbose, const Style& st
   if (indices.empty()) return style.note("No values.");
   std::vector<Entry> entries = entries_of(scope, indices, style, legend);
   entries.push_back({.name = style.dim("measured"), .number = style.dim(readable_share(least_coverage(scope)))});
-  return in_columns(entries, 0, style);
+  return in_columns(entries, 0, widest_suffix(entries), style);
 }
 
 }  // namespace ptool

@@ -55,8 +55,7 @@ const Family& Families::of(const Metric& node) const {
 
 int Style::prose_columns() const { return std::min(columns(), 100); }
 
-std::string Style::rule(std::string_view title) const {
-  const std::string_view line = glyph("─", "-");
+std::string Style::rule_of(std::string_view line, std::string_view title) const {
   const int rest = std::max(2, prose_columns() - display_width(title) - 4);
   return formatted("{} {} {}\n", dim(repeat(line, 2)), bold(title), dim(repeat(line, rest)));
 }

@@ -52,7 +52,8 @@ class Style {
   }
 
   /// A line across the page, with a title in it.
-  [[nodiscard]] std::string rule(std::string_view title) const;
+  [[nodiscard]] std::string rule(std::string_view title) const { return rule_of(glyph("─", "-"), title); }
+  [[nodiscard]] std::string heavy_rule(std::string_view title) const { return rule_of(glyph("━", "="), title); }
   /// A dimmed paragraph.
   [[nodiscard]] std::string note(std::string_view text) const;
   /// The dots that lead the eye across a gap.
@@ -63,6 +64,7 @@ class Style {
   [[nodiscard]] std::string segment(const Family& family, int width) const;
 
  private:
+  [[nodiscard]] std::string rule_of(std::string_view line, std::string_view title) const;
   [[nodiscard]] std::string paint(std::string_view parameters, std::string_view text) const;
 
   Terminal terminal_;

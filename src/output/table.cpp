@@ -51,8 +51,9 @@ bool needs_deeper_nodes(const ScopeReport& scope, bool verbose) {
 /// The columns after the time and the scope, for one window.
 class Columns {
  public:
-  Columns(const Report& report, const std::set<std::string, std::less<>>& measured, bool verbose, const Style& style)
+  Columns(const Report& report, const TableHistory& history, bool verbose, const Style& style)
       : style_(style), families_(report.scopes) {
+    const std::set<std::string>& measured = history.measured;
     std::set<std::string_view> seen;
     std::vector<const Metric*> others;
     for (const ScopeReport& scope : report.scopes) {
@@ -70,11 +71,12 @@ class Columns {
     for (const Metric* metric : others) {
       if (!has_tree() || verbose || metric->kind != MetricKind::basic || metric->name == "CPI") add_metric(*metric);
     }
+    has_coverage_ = has_tree() || history.is_multiplexed;
   }
 
   /// Shares out the room; false if there is too little for the metrics that were asked for.
   bool fit(int room) {
-    int spare = room - measured_width;
+    int spare = room - (has_coverage_ ? measured_width : 0);
     for (const Column& column : nodes_) spare -= column.width + 1;
     for (const Column& column : metrics_) spare -= column.width + 1;
     if (!has_tree()) return spare >= 0 || metrics_.size() <= 1;
@@ -111,9 +113,10 @@ class Columns {
       const Family& family = families_.of(*node.metric);
       const std::string sample = bar_width_ > 0 ? style_.segment(family, 1) : style_.tint(family, node.heading + ':');
       items.push_back(formatted("{} {}", sample, printable(node.metric->name)));
+      if (&node == &nodes_.back() || std::next(&node)->metric->unit != node.metric->unit) {
+        items.back() += style_.dim(formatted("  ({})", printable(to_lower(node.metric->unit))));
+      }
     }
-    const std::string unit = unit_name(*nodes_.front().metric);
-    items.push_back(style_.dim(formatted("(% {})", unit.empty() ? "slots" : unit)));
     return flow(items, "  ", style_.columns());
   }
 
@@ -123,7 +126,7 @@ class Columns {
       out += cell(style_.tint(families_.of(*node.metric), style_.bold(node.heading)), node);
     }
     for (const Column& column : metrics_) out += cell(style_.bold(column.heading), column);
-    return out + style_.dim("meas") + (has_tree() ? "  " + style_.bold("Bottleneck") : "");
+    return out + style_.dim(has_coverage_ ? "meas" : "") + (has_tree() ? "  " + style_.bold("Bottleneck") : "");
   }
 
   std::string row(const ScopeReport& scope, Legend& legend) const {
@@ -137,7 +140,8 @@ class Columns {
       out += cell(value != nullptr ? legend.quantity(*value) : "", column);
     }
     const double coverage = least_coverage(scope);
-    out += pad(style_.dim(std::isnan(coverage) ? "-" : readable_share(coverage)), measured_width, Align::right);
+    if (has_coverage_ && !std::isnan(coverage))
+      out += pad(style_.dim(readable_share(coverage)), measured_width, Align::right);
     return out + ' ' + bottleneck(scope, legend);
   }
 
@@ -202,6 +206,7 @@ class Columns {
   Families families_;
   std::vector<Column> nodes_;
   std::vector<Column> metrics_;
+  bool has_coverage_ = false;
   int longest_name_ = 0;
   int bar_width_ = 0;
   int name_width_ = 0;
@@ -217,7 +222,7 @@ std::optional<std::string> Table::draw(const Report& report, Scopes scopes, Lege
     return (has_time_ ? pad(time, time_width_, Align::right) + "  " : "") +
            (scope_width_ > 0 ? pad(scope, scope_width_ + 1) : "");
   };
-  Columns columns{report, measured_, verbose_, style_};
+  Columns columns{report, history_, verbose_, style_};
   if (!columns.fit(style_.columns() - display_width(lead("", "")))) {
     headings_.clear();
     return std::nullopt;
@@ -250,7 +255,9 @@ void Table::take_in(const Report& report) {
       scope_width_ = std::max({scope_width_, display_width(name), display_width("Scope")});
     }
     for (const Value& value : scope.values) {
-      if (value.present() && value.metric->level <= 1) measured_.insert(value.metric->name);
+      if (!value.present() || value.metric->level > 1) continue;
+      history_.measured.insert(value.metric->name);
+      history_.is_multiplexed = history_.is_multiplexed || !is_whole_time(value.coverage);
     }
   }
 }

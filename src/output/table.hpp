@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -8,6 +7,12 @@
 #include "output/value_text.hpp"
 
 namespace ptool {
+
+/// What the windows so far have had, which decides the columns.
+struct TableHistory {
+  std::set<std::string> measured;  ///< The metrics that have had a value.
+  bool is_multiplexed = false;
+};
 
 /// A row for each window and scope. Its columns only grow, so that the rows of later windows line up.
 class Table {
@@ -26,7 +31,7 @@ class Table {
   bool has_time_;
   bool verbose_;
 
-  std::set<std::string, std::less<>> measured_;  ///< The metrics that have had a value.
+  TableHistory history_;
   int time_decimals_ = 0;
   int time_width_ = 0;
   int scope_width_ = 0;

@@ -44,6 +44,34 @@ std::size_t count_hidden(Scopes scopes, const Predicate& shows) {
   return present.size() - shown.size();
 }
 
+/// How much only -v shows.
+struct Hidden {
+  std::size_t under_threshold = 0;
+  std::size_t deeper_nodes = 0;
+  std::size_t without_value = 0;
+  std::size_t idle_scopes = 0;
+};
+
+std::string describe(const Hidden& hidden) {
+  std::vector<std::string> parts;
+  if (hidden.under_threshold != 0) parts.push_back(counted(hidden.under_threshold, "node") + " under threshold");
+  if (hidden.deeper_nodes != 0) parts.push_back(counted(hidden.deeper_nodes, "deeper node"));
+  if (hidden.without_value != 0) parts.push_back(counted(hidden.without_value, "metric") + " without a value");
+  if (hidden.idle_scopes != 0) parts.push_back(counted(hidden.idle_scopes, "idle scope"));
+  return parts.empty() ? "" : formatted("Not shown: {} (-v shows all).", join(parts, ", "));
+}
+
+/// Whether the scope has values of this kind, and all were measured all the time.
+bool is_fully_measured(const ScopeReport& scope, MetricKind kind) {
+  bool has_any = false;
+  for (const Value& value : scope.values) {
+    if (value.metric->kind != kind || !value.present() || is_elapsed(value)) continue;
+    if (!is_whole_time(value.coverage)) return false;
+    has_any = true;
+  }
+  return has_any;
+}
+
 class TextOutput final : public Output {
  public:
   TextOutput(Sink& sink, OutputContext context, const Terminal& terminal)
@@ -70,8 +98,8 @@ class TextOutput final : public Output {
     std::string out = has_begun_ ? "" : title(report.seconds);
     if (has_begun_) {
       add_paragraph(out, legend_.take());
-      add_paragraph(out,
-                    style_.rule(report.seconds > 0 ? "Whole run, " + readable_seconds(report.seconds) : "Whole run"));
+      add_paragraph(
+          out, style_.heavy_rule(report.seconds > 0 ? "Whole run, " + readable_seconds(report.seconds) : "Whole run"));
       out.insert(0, "\n");
     }
     const std::vector<const ScopeReport*> scopes = shown_scopes(report);
@@ -79,8 +107,8 @@ class TextOutput final : public Output {
       add_paragraph(out, overview(report, scopes));
     } else {
       for (const ScopeReport* scope : scopes) add_paragraph(out, result(*scope, report.scopes.size() > 1));
+      add_paragraph(out, report.scopes.empty() ? "Nothing was measured.\n" : idle_note(report, scopes));
     }
-    add_paragraph(out, report.scopes.empty() ? "Nothing was measured.\n" : idle_note(report, scopes));
     sink_.write(out);
   }
 
@@ -95,20 +123,20 @@ class TextOutput final : public Output {
 
   [[nodiscard]] std::string title(double seconds) const {
     const std::string_view ellipsis = style_.glyph("…", "...");
-    const std::vector<std::string> facts{shorten(printable(context_.target), style_.columns(), ellipsis),
-                                         style_.bold(printable(context_.note)),
-                                         seconds > 0 ? readable_seconds(seconds) : ""};
+    std::vector<std::string> facts{shorten(printable(context_.target), style_.columns(), ellipsis),
+                                   style_.bold(printable(context_.note)), seconds > 0 ? readable_seconds(seconds) : ""};
+    std::erase(facts, "");
     return wrap(style_.bold(printable(context_.cpu)), style_.columns()) +
-           flow(facts, style_.dim(style_.glyph(" · ", " | ")), style_.columns());
+           wrap(join(facts, spaced(style_.dim(style_.glyph("·", "|"))) + ' '), style_.columns());
   }
 
   [[nodiscard]] std::string idle_note(const Report& report, Scopes scopes) const {
-    const std::size_t idle = report.scopes.size() - scopes.size();
-    return idle == 0 ? "" : style_.note(formatted("Not shown: {} (-v shows all).", counted(idle, "idle scope")));
+    return style_.note(describe({.idle_scopes = report.scopes.size() - scopes.size()}));
   }
 
   /// An interval that has more than a table can hold.
   std::string window_in_full(const Report& report, Scopes scopes) {
+    list_absent(scopes, context_.verbose, legend_);
     std::string heading = fixed(report.end, 3) + " s";
     if (report.scopes.size() != 1 || scopes.empty()) {
       return style_.rule(heading) + draw_matrix(scopes, context_.verbose, style_, legend_) + idle_note(report, scopes);
@@ -121,17 +149,20 @@ class TextOutput final : public Output {
   std::string result(const ScopeReport& scope, bool is_one_of_several) {
     const ScopeReport* const address = &scope;
     const Scopes scopes{&address, 1};
-    const bool is_whole = is_whole_time(least_coverage(scope));
+    const Hidden hidden{.under_threshold = count_under_threshold(scopes)};
 
     std::string out = draw_tree(scope, context_.verbose, style_, legend_);
     const bool has_tree = !out.empty();
     if (has_tree) {
-      add_paragraph(out, footnotes(scopes, count_under_threshold(scopes), is_whole));
+      add_paragraph(out, footnotes(scopes, hidden, is_fully_measured(scope, MetricKind::node)));
       add_paragraph(out, verdict(scope));
     }
     add_paragraph(out, list_basics(scope, style_, legend_));
     add_paragraph(out, list_by_area(scope, style_, legend_));
-    add_paragraph(out, has_tree ? legend_.take() : footnotes(scopes, count_under_threshold(scopes), is_whole));
+    add_paragraph(
+        out, has_tree ? legend_.take()
+                      : footnotes(scopes, hidden,
+                                  is_fully_measured(scope, MetricKind::basic) && is_whole_time(least_coverage(scope))));
     if (out.empty()) out = "Nothing was measured.\n";
 
     const std::string name = scope_name(scope);
@@ -141,37 +172,30 @@ class TextOutput final : public Output {
   /// Many scopes side by side.
   std::string overview(const Report& report, Scopes scopes) {
     std::string out;
-    std::string hidden;
+    Hidden hidden{.idle_scopes = report.scopes.size() - scopes.size()};
     if (auto rows = Table{style_, false, context_.verbose}.draw(report, scopes, legend_)) {
       out = std::move(*rows);
-      const std::size_t deeper = count_hidden(
+      hidden.deeper_nodes = count_hidden(
           scopes, [](const ScopeReport& scope, int index) { return scope.values[index].metric->level == 1; });
-      if (deeper != 0) hidden = counted(deeper, "deeper node");
+
     } else {
       out = draw_matrix(scopes, context_.verbose, style_, legend_);
-      hidden = count_under_threshold(scopes);
+      hidden.under_threshold = count_under_threshold(scopes);
     }
     add_paragraph(out, footnotes(scopes, hidden, false));
     add_paragraph(out, commonest_bottleneck(scopes));
     return out;
   }
 
-  [[nodiscard]] std::string count_under_threshold(Scopes scopes) const {
-    const std::size_t count = count_hidden(
+  [[nodiscard]] std::size_t count_under_threshold(Scopes scopes) const {
+    return count_hidden(
         scopes, [&](const ScopeReport& scope, int index) { return is_visible(scope, index, context_.verbose); });
-    return count == 0 ? "" : counted(count, "node") + " under threshold";
   }
 
   /// The legend, and a line on what is left out.
-  std::string footnotes(Scopes scopes, const std::string& hidden_nodes, bool is_whole) {
-    std::vector<std::string> hidden;
-    if (!hidden_nodes.empty()) hidden.push_back(hidden_nodes);
-    if (const std::size_t absent = list_absent(scopes, context_.verbose, legend_); absent != 0) {
-      hidden.push_back(counted(absent, "metric") + " without a value");
-    }
-    std::string note = is_whole ? "Measured 100% of the time. " : "";
-    if (!hidden.empty()) append(note, "Not shown: {} (-v shows all).", join(hidden, ", "));
-    return legend_.take() + style_.note(note);
+  std::string footnotes(Scopes scopes, Hidden hidden, bool is_whole) {
+    hidden.without_value = list_absent(scopes, context_.verbose, legend_);
+    return legend_.take() + style_.note((is_whole ? "Measured 100% of the time. " : "") + describe(hidden));
   }
 
   std::string verdict(const ScopeReport& scope) {

@@ -44,7 +44,7 @@ class Tree {
       if (!is_node(value) || !is_visible(scope, index, verbose)) continue;
       nodes_.push_back(index);
       is_multiplexed_ = is_multiplexed_ || !is_whole_time(value.coverage);
-      has_slots_ = has_slots_ || (value.metric->is_percent() && unit_name(*value.metric).empty());
+      has_slots_ = has_slots_ || value.metric->unit == "% Slots";
     }
   }
 
@@ -60,7 +60,7 @@ class Tree {
  private:
   Grid grid(int indent, int bar_width) {
     Grid grid{{{}, {}, {Align::right, 1}, {Align::left, 1}, {Align::left, 1}, {Align::right, 1}, {Align::left, 1}}};
-    const std::string measured = is_multiplexed_ ? style_.dim(bar_width >= good_bar ? " measured" : "meas") : "";
+    const std::string measured = is_multiplexed_ ? style_.dim(indent > 2 ? " measured" : "meas") : "";
     if (has_slots_ || is_multiplexed_) grid.add({"", "", style_.dim(has_slots_ ? "slots" : ""), "", "", measured});
     for (const Branch& branch : outline(scope_, nodes_, indent, style_)) grid.add(cells(branch, bar_width));
     return grid;
@@ -69,11 +69,11 @@ class Tree {
   std::vector<std::string> cells(const Branch& branch, int bar_width) {
     const Value& value = scope_.values[branch.index];
     const Family& family = families_.of(*value.metric);
-    const std::string name = emphasized(branch.name, scope_, branch.index, style_);
+
     const bool has_bar = value.metric->is_percent() && value.status != Status::unreliable;
     const bool is_minor = !is_visible(scope_, branch.index, false);
-    return {branch.guides + (value.metric->level == 1 ? style_.tint(family, style_.bold(branch.name)) : name),
-            style_.bar(family, has_bar ? value.value : 0, bar_width, is_minor),
+    return {branch_label(branch, scope_, families_, style_),
+            has_bar ? style_.bar(family, value.value, bar_width, is_minor) : "",
             emphasized(legend_.quantity(value), scope_, branch.index, style_),
             legend_.error(value),
             style_.dim(unit_name(*value.metric)),
@@ -106,6 +106,12 @@ std::vector<Branch> outline(const ScopeReport& scope, std::span<const int> indic
   }
   for (std::size_t row = 0; row < branches.size(); ++row) branches[row].guides = guides(depths, row, indent, style);
   return branches;
+}
+
+std::string branch_label(const Branch& branch, const ScopeReport& scope, const Families& families, const Style& style) {
+  const Metric& metric = *scope.values[branch.index].metric;
+  if (metric.level == 1) return style.tint(families.of(metric), style.bold(branch.name));
+  return branch.guides + emphasized(branch.name, scope, branch.index, style);
 }
 
 std::string draw_tree(const ScopeReport& scope, bool verbose, const Style& style, Legend& legend) {

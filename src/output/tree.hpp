@@ -18,6 +18,9 @@ struct Branch {
 /// Outlines some of a scope's values, given in order, with `indent` columns for each level.
 std::vector<Branch> outline(const ScopeReport& scope, std::span<const int> indices, int indent, const Style& style);
 
+/// The guides and the name, which has its family's colour at level 1.
+std::string branch_label(const Branch& branch, const ScopeReport& scope, const Families& families, const Style& style);
+
 /// The visible nodes with their bars, under a line of headings; nothing if there are none.
 std::string draw_tree(const ScopeReport& scope, bool verbose, const Style& style, Legend& legend);
 

@@ -68,13 +68,15 @@ double least_coverage(const ScopeReport& scope) {
   return least;
 }
 
+std::string spaced(std::string_view text) { return text.empty() ? "" : formatted(" {}", text); }
+
 std::string counted(std::size_t count, std::string_view noun) {
   return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string Legend::number(const Value& value) {
-  if (!value.present()) return style_.dim(mark_of(value.status));
   if (value.status != Status::ok) remember(value);
+  if (!value.present()) return style_.dim(mark_of(value.status));
   return std::string{mark_of(value.status)} + digits(value.value, value);
 }
 
@@ -92,6 +94,12 @@ std::string Legend::error(const Value& value) {
   has_lower_bound_ = has_lower_bound_ || value.error_is_lower_bound;
   return style_.dim(
       formatted("{}{}{}", style_.glyph("±", "+-"), digits(value.error, value), value.error_is_lower_bound ? "+" : ""));
+}
+
+std::string Legend::suffix(const ScopeReport& scope, int index) {
+  std::string text = spaced(error(scope.values[index])) + spaced(flag(scope, index, style_));
+  if (index == scope.bottleneck && scope.rival >= 0) text += tie();
+  return text;
 }
 
 std::string_view Legend::tie() {

@@ -29,6 +29,8 @@ std::string flag(const ScopeReport& scope, int index, const Style& style);
 std::string emphasized(std::string_view text, const ScopeReport& scope, int index, const Style& style);
 /// The least share of the time that a value of the scope was measured; unknown if it has none.
 double least_coverage(const ScopeReport& scope);
+/// The text after a space, or nothing.
+std::string spaced(std::string_view text);
 /// "1 node", "2 nodes".
 std::string counted(std::size_t count, std::string_view noun);
 
@@ -43,9 +45,11 @@ class Legend {
   std::string quantity(const Value& value);
   /// "±0.4", "±0.4+" for a lower bound, and nothing if the error is 0 or unknown.
   std::string error(const Value& value);
+  /// What follows a value outside a tree: its error, its flag and the mark of a tie, each after a space.
+  std::string suffix(const ScopeReport& scope, int index);
   /// The mark of a bottleneck that has a rival.
   std::string_view tie();
-  /// Notes an absent value, to be listed with its reason.
+  /// Notes why a value that is not written has no number.
   void absent(const Value& value) { remember(value); }
 
   /// The explanations, which are then forgotten.
