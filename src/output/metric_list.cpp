@@ -131,7 +131,7 @@ std::string list_densely(const ScopeReport& scope, bool verbose, const Style& st
   for (int index = 0; index < std::ssize(scope.values); ++index) {
     if (is_visible(scope, index, verbose) && !is_elapsed(scope.values[index])) indices.push_back(index);
   }
-  if (indices.empty()) return style.note("No values.");
+  if (indices.empty()) return style.note("Nothing to show.");
   std::vector<Entry> entries = entries_of(scope, indices, style, legend);
   entries.push_back({.name = style.dim("measured"), .number = style.dim(readable_share(least_coverage(scope)))});
   return in_columns(entries, 0, widest_suffix(entries), style);

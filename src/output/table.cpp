@@ -48,6 +48,10 @@ bool needs_deeper_nodes(const ScopeReport& scope, bool verbose) {
   return false;
 }
 
+bool has_node_value(const ScopeReport& scope) {
+  return std::ranges::any_of(scope.values, [](const Value& value) { return is_node(value) && value.present(); });
+}
+
 /// The columns after the time and the scope, for one window.
 class Columns {
  public:
@@ -73,6 +77,8 @@ class Columns {
     }
     has_coverage_ = has_tree() || history.is_multiplexed;
   }
+
+  [[nodiscard]] bool has_tree() const { return !nodes_.empty(); }
 
   /// Shares out the room; false if there is too little for the metrics that were asked for.
   bool fit(int room) {
@@ -146,8 +152,6 @@ class Columns {
   }
 
  private:
-  [[nodiscard]] bool has_tree() const { return !nodes_.empty(); }
-
   static std::string cell(std::string_view text, const Column& column) {
     return pad(text, column.width, Align::right) + ' ';
   }
@@ -193,7 +197,7 @@ class Columns {
   }
 
   std::string bottleneck(const ScopeReport& scope, Legend& legend) const {
-    if (scope.bottleneck < 0 || !has_tree()) return {};
+    if (scope.bottleneck < 0) return {};
     const Value& value = scope.values[scope.bottleneck];
     const std::string_view tie = scope.rival >= 0 ? legend.tie() : "";
     const std::string name =
@@ -223,7 +227,8 @@ std::optional<std::string> Table::draw(const Report& report, Scopes scopes, Lege
            (scope_width_ > 0 ? pad(scope, scope_width_ + 1) : "");
   };
   Columns columns{report, history_, verbose_, style_};
-  if (!columns.fit(style_.columns() - display_width(lead("", "")))) {
+  const bool lacks_level1 = !columns.has_tree() && std::ranges::any_of(report.scopes, has_node_value);
+  if (lacks_level1 || !columns.fit(style_.columns() - display_width(lead("", "")))) {
     headings_.clear();
     return std::nullopt;
   }

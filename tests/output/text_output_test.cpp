@@ -184,6 +184,15 @@ TEST_F(Text, NodeChosenWithoutItsParent) {
   EXPECT_THAT(text.substr(0, text.find("Whole run")), HasSubstr("Backend_Bound.Memory_Bound ·"));
 }
 
+TEST_F(Text, DeeperNodesWithoutLevel1) {
+  ScopeReport scope = catalogue.level2("all");
+  for (Value& value : scope.values) {
+    if (value.metric->level == 1) mark(value, Status::absent, "not in the recording");
+  }
+  const std::string text = render({{scope}, {scope}});
+  EXPECT_THAT(text.substr(0, text.find("Whole run")), HasSubstr("36.1% <=="));
+}
+
 TEST_F(Text, HeadingsRepeatOnlyOnATerminal) {
   const std::vector<std::vector<ScopeReport>> windows(20, {catalogue.level2("all")});
   const auto headings = [&] {
