@@ -38,14 +38,14 @@ class FileBytes final : public ByteSource {
 std::unique_ptr<ByteSource> open_bytes(const std::string& path) { return std::make_unique<FileBytes>(path); }
 
 LineReader::LineReader(std::unique_ptr<ByteSource> bytes, std::string name)
-    : bytes_(std::move(bytes)), name_(std::move(name)), buffer_(max_line_bytes + 1) {}
+    : bytes_(std::move(bytes)), name_(std::move(name)), buffer_(std::make_unique_for_overwrite<Buffer>()) {}
 
 std::string_view LineReader::fill() {
   if (!waiting_.empty() || ended_) return waiting_;
   std::size_t size = partial_.size();
-  if (size > 0) std::memmove(buffer_.data(), partial_.data(), size);
-  while (size < buffer_.size()) {
-    const std::span<char> room = std::span{buffer_}.subspan(size, std::min(block_bytes, buffer_.size() - size));
+  if (size > 0) std::memmove(buffer_->data(), partial_.data(), size);
+  while (size < buffer_->size()) {
+    const std::span<char> room = std::span{*buffer_}.subspan(size, std::min(block_bytes, buffer_->size() - size));
     std::size_t added = bytes_->read(room);
     if (added == 0) {
       ended_ = true;
@@ -55,7 +55,7 @@ std::string_view LineReader::fill() {
     }
     const std::size_t newline = std::string_view{room.data(), added}.rfind('\n');
     if (newline != std::string_view::npos) {
-      const std::string_view text{buffer_.data(), size + added};
+      const std::string_view text{buffer_->data(), size + added};
       waiting_ = text.substr(0, size + newline + 1);
       partial_ = text.substr(waiting_.size());
       return waiting_;

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace ptool {
 
@@ -33,10 +33,10 @@ class LineReader {
   std::string_view fill();
   /// The same without reading, so it may be empty at any time.
   [[nodiscard]] std::string_view waiting() const { return waiting_; }
-  /// Passes the first waiting line, whose size with its newline is `bytes`.
-  void advance(std::size_t bytes) {
-    waiting_.remove_prefix(bytes);
-    ++line_number_;
+  /// Passes `count` waiting lines, which leaves `rest`.
+  void advance(std::size_t count, std::string_view rest) {
+    waiting_ = rest;
+    line_number_ += count;
   }
   /// Passes the first waiting line and returns it, without LF or CRLF.
   std::string_view take();
@@ -52,7 +52,8 @@ class LineReader {
  private:
   std::unique_ptr<ByteSource> bytes_;
   std::string name_;
-  std::vector<char> buffer_;
+  using Buffer = std::array<char, max_line_bytes + 1>;
+  std::unique_ptr<Buffer> buffer_;  ///< Not zeroed, so that it costs only the pages that are used.
   std::string_view waiting_;
   std::string_view partial_;  ///< The start of the line after those waiting.
   std::size_t line_number_ = 0;

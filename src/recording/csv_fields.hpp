@@ -68,7 +68,7 @@ std::optional<std::int64_t> take_time(std::string_view& text, std::string_view s
 bool take_any_value(std::string_view& text, CsvNumbers& numbers);
 
 /// The same, but quick for the usual integer.
-inline bool take_value(std::string_view& text, CsvNumbers& numbers) {
+[[gnu::always_inline]] inline bool take_value(std::string_view& text, CsvNumbers& numbers) {
   std::string_view rest = text;
   std::uint64_t integer = 0;
   const std::size_t digits = scan::take_digits(rest, integer);
@@ -90,24 +90,17 @@ inline bool take_value(std::string_view& text, CsvNumbers& numbers) {
 }
 
 /// "RUNNING;PERCENT". The percentage always has two decimals, which tells it from a torn one and from other fields.
-inline bool take_running(std::string_view& text, std::string_view separator, CsvNumbers& numbers) {
+[[gnu::always_inline]] inline bool take_running(std::string_view& text, std::string_view separator,
+                                                CsvNumbers& numbers) {
   std::uint64_t running = 0;
   const std::size_t digits = scan::take_digits(text, running);
   if (digits == 0 || digits > scan::max_digits || !scan::take(text, separator)) return false;
   std::uint32_t percent = 0;
-  std::size_t at = 0;
-  const auto take_digit = [&] {
-    if (at == text.size() || !is_digit(text[at])) return false;
-    percent = percent * 10 + static_cast<std::uint32_t>(text[at++] - '0');
-    return true;
-  };
-  if (!take_digit()) return false;
-  if (take_digit()) take_digit();
-  if (at == text.size() || (text[at] != '.' && text[at] != ',')) return false;
-  ++at;
-  if (!take_digit()) return false;
-  if (!take_digit()) return false;
-  text.remove_prefix(at);
+  if (!scan::take_digit(text, percent)) return false;
+  if (scan::take_digit(text, percent)) scan::take_digit(text, percent);
+  if (!scan::take(text, '.') && !scan::take(text, ',')) return false;
+  if (!scan::take_digit(text, percent)) return false;
+  if (!scan::take_digit(text, percent)) return false;
   numbers.running_ns = running;
   // The kernel's two times are not always read at the same moment.
   numbers.percent_hundredths = std::min(percent, 10'000U);

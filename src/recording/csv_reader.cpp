@@ -1,5 +1,6 @@
 #include "recording/csv_reader.hpp"
 
+#include <array>
 #include <charconv>
 #include <unordered_map>
 #include <utility>
@@ -46,6 +47,37 @@ bool parse_error_parts(std::string_view text, ErrorParts& parts) {
   return text.empty();
 }
 
+/// The running time and percentage of a place's latest row. The rest of its group repeats them to the letter.
+class LatestTimes {
+ public:
+  /// Removes ";RUNNING;PERCENT" from the front of `text`, and makes the cell of a count with those times.
+  [[gnu::always_inline]] bool take(std::string_view& text, std::string_view separator, double value, Cell& cell) {
+    if (size_ == 0 || !scan::take(text, {text_.data(), size_})) {
+      const std::size_t size = read(text, separator);
+      if (size == 0) return false;
+      text.remove_prefix(size);
+    }
+    cell = {value, cell_.seconds, cell_.share};
+    return true;
+  }
+
+ private:
+  /// Returns the size of the fields; 0 if they are not there.
+  [[gnu::noinline]] std::size_t read(std::string_view text, std::string_view separator) {
+    std::string_view rest = text;
+    CsvNumbers numbers;
+    if (!scan::take(rest, separator) || !take_running(rest, separator, numbers)) return 0;
+    const std::size_t size = text.size() - rest.size();
+    size_ = size <= text_.size() ? text.copy(text_.data(), size) : 0;
+    cell_ = numbers.cell();
+    return size;
+  }
+
+  std::array<char, 24> text_{};
+  std::size_t size_ = 0;
+  Cell cell_;
+};
+
 /// perf writes every interval's rows in the same order, so most lines need only be compared with the line that stood in
 /// their position one interval earlier. Any other line goes through the whole grammar, and corrects the expectation.
 class CsvReader final : public RowReader {
@@ -55,7 +87,7 @@ class CsvReader final : public RowReader {
 
   [[nodiscard]] bool has_intervals() const override { return dialect_.has_time; }
   [[nodiscard]] bool has_running_times() const override { return dialect_.has_running; }
-  bool next(Row& row) override { return read_expected(row) || read_any(row); }
+  std::optional<Batch> next() override;
 
  private:
   /// What a stretch of text between a row's numbers stands for.
@@ -67,18 +99,21 @@ class CsvReader final : public RowReader {
   using Meanings = std::unordered_map<std::string, Meaning, TextHash, std::equal_to<>>;
 
   struct Expected {
-    const std::string* lead = nullptr;
-    const std::string* middle = nullptr;
+    std::string_view lead;
+    std::string_view middle;
     std::uint32_t place = 0;
     std::uint32_t event = 0;
   };
 
-  bool read_expected(Row& row);
-  bool read_any(Row& row);
-  bool read_line(std::string_view line, Row& row);
+  static constexpr std::size_t batch_rows = 128;
+
+  std::size_t read_expected();
+  std::optional<std::string_view> read_tail(std::string_view text, std::size_t row);
+  std::optional<Batch> read_line(std::string_view line);
   CsvFields split(std::string_view line);
-  bool read_own_tail(std::string_view tail, Row& row);
-  void identify(const CsvFields& fields, Row& row);
+  bool read_errors(std::string_view tail, std::size_t row);
+  Batch identify(const CsvFields& fields);
+  void expect(const Expected& row);
   Meanings::value_type& remember(Meanings& meanings, std::string_view text);
   std::uint32_t place_index(const CsvFields& fields);
   void follow_time(const CsvFields& fields);
@@ -94,60 +129,79 @@ class CsvReader final : public RowReader {
   std::size_t remembered_bytes_ = 0;
   std::vector<Expected> expected_;
   std::size_t position_ = 0;  ///< In `expected_`.
-  std::string stamp_;         ///< Starts the lines of this interval.
+  std::size_t first_event_rows_ = 0;
+  std::vector<LatestTimes> latest_times_;  ///< By place.
+  std::string stamp_;                      ///< Starts the lines of this interval.
   std::int64_t time_ns_ = 0;
 
   Place place_;  ///< Reused, so that its strings keep their memory.
-  ErrorParts errors_{};
+  std::array<Row, batch_rows> rows_{};
+  std::array<ErrorParts, batch_rows> errors_{};
   bool has_rows_ = false;
   Losses untimed_;  ///< Rows without a time since the last with one: a summary, unless more intervals follow.
 };
 
-bool CsvReader::read_expected(Row& row) {
-  if (position_ >= expected_.size()) return false;
-  const Expected& expected = expected_[position_];
-  const std::string_view separator = dialect_.separator;
-  const std::string_view waiting = lines_.waiting();
-  std::string_view text = waiting;
-  CsvNumbers numbers;
-  if (!scan::take(text, stamp_) || !scan::take(text, *expected.lead) || !take_value(text, numbers) ||
-      !scan::take(text, *expected.middle) || !scan::take(text, separator) || !take_running(text, separator, numbers)) {
-    return false;
+std::optional<Batch> CsvReader::next() {
+  if (const std::size_t count = read_expected(); count > 0) {
+    return Batch{.time_ns = time_ns_, .rows = std::span{rows_}.first(count)};
   }
-  row = {.time_ns = time_ns_, .place = expected.place, .event = expected.event, .cell = numbers.cell()};
-
-  // Most rows end with two empty metric fields.
-  if (text.size() > 2 && text[2] == '\n' && text[0] == separator[0] && text[1] == separator[0]) {
-    text.remove_prefix(3);
-  } else {
-    std::string_view rest = text;
-    const std::string_view tail = take_line(rest);
-    if (!tail.empty() && !tail.starts_with(separator)) return false;
-    if (own_rows_ && !read_own_tail(tail, row)) return false;
-    text = rest;
-  }
-  lines_.advance(waiting.size() - text.size());
-  ++position_;
-  return true;
-}
-
-[[gnu::noinline]] bool CsvReader::read_any(Row& row) {
   while (losses_.next_run_line == 0 && !lines_.fill().empty()) {
-    if (read_line(lines_.take(), row)) return true;
+    if (const auto batch = read_line(lines_.take())) return batch;
   }
-  return false;
+  return std::nullopt;
 }
 
-bool CsvReader::read_line(std::string_view line, Row& row) {
+/// The hot loop. Fills `rows_` until a line is not as expected, and returns how many it read.
+std::size_t CsvReader::read_expected() {
+  const auto ahead = std::span{expected_}.subspan(std::min(position_, expected_.size()));
+  const std::string_view separator = dialect_.separator;
+  const std::string_view stamp = stamp_;
+  std::string_view unread = lines_.waiting();
+  std::size_t count = 0;
+  for (const Expected& expected : ahead.first(std::min(ahead.size(), batch_rows))) {
+    std::string_view text = unread;
+    CsvNumbers numbers;
+    Row& row = rows_[count];
+    if (!scan::take(text, stamp) || !scan::take(text, expected.lead) || !take_value(text, numbers) ||
+        !scan::take(text, expected.middle) ||
+        !latest_times_[expected.place].take(text, separator, numbers.value, row.cell)) {
+      break;
+    }
+    if (numbers.state != CsvNumbers::State::counted) row.cell = numbers.cell();
+    row.place = expected.place;
+    row.event = expected.event;
+    row.errors = nullptr;
+    // Most rows end with two empty metric fields.
+    if (text.size() > 2 && text[0] == separator[0] && text[1] == separator[0] && text[2] == '\n') {
+      unread = text.substr(3);
+    } else if (const auto rest = read_tail(text, count)) {
+      unread = *rest;
+    } else {
+      break;
+    }
+    ++count;
+  }
+  lines_.advance(count, unread);
+  position_ += count;
+  return count;
+}
+
+/// From after the percentage to the end of the line. Returns the lines that follow.
+std::optional<std::string_view> CsvReader::read_tail(std::string_view text, std::size_t row) {
+  const std::string_view tail = take_line(text);
+  const bool is_well_formed = (tail.empty() || tail.starts_with(dialect_.separator)) && read_errors(tail, row);
+  return is_well_formed ? std::optional{text} : std::nullopt;
+}
+
+std::optional<Batch> CsvReader::read_line(std::string_view line) {
   const CsvFields fields = split(line);
-  row = {.time_ns = fields.time_ns, .cell = fields.numbers.cell()};
+  rows_[0] = {.cell = fields.numbers.cell()};
   // Without its newline, a row is known to be whole only if it ends in a way that cannot be the start of another.
   const bool may_be_torn = lines_.unterminated() && (own_rows_ || !dialect_.has_running);
-  if (fields.kind == CsvFields::Kind::count && !may_be_torn && (!own_rows_ || read_own_tail(fields.tail, row))) {
+  if (fields.kind == CsvFields::Kind::count && !may_be_torn && read_errors(fields.tail, 0)) {
     has_rows_ = true;
     follow_time(fields);
-    identify(fields, row);
-    return true;
+    return identify(fields);
   }
   if (has_rows_ && starts_run(line)) {
     losses_.next_run_line = lines_.line_number();
@@ -158,7 +212,7 @@ bool CsvReader::read_line(std::string_view line, Row& row) {
   } else if (fields.kind != CsvFields::Kind::metric && !is_decoration(line)) {
     losses_.skip(lines_.line_number());
   }
-  return false;
+  return std::nullopt;
 }
 
 CsvFields CsvReader::split(std::string_view line) {
@@ -176,10 +230,10 @@ CsvFields CsvReader::split(std::string_view line) {
   return {};
 }
 
-bool CsvReader::read_own_tail(std::string_view tail, Row& row) {
-  if (tail.find(error_parts_tag) == npos) return true;
-  row.errors = &errors_;
-  return parse_error_parts(tail, errors_);
+bool CsvReader::read_errors(std::string_view tail, std::size_t row) {
+  if (!own_rows_ || tail.find(error_parts_tag) == npos) return true;
+  rows_[row].errors = &errors_[row];
+  return parse_error_parts(tail, errors_[row]);
 }
 
 void CsvReader::follow_time(const CsvFields& fields) {
@@ -196,9 +250,10 @@ void CsvReader::follow_time(const CsvFields& fields) {
   stamp_ = fields.stamp;
 }
 
-void CsvReader::identify(const CsvFields& fields, Row& row) {
-  row.is_summary = fields.time == CsvFields::Time::summary || fields.time == CsvFields::Time::unlabelled_summary;
-  if (row.is_summary && dialect_.has_time) return;
+Batch CsvReader::identify(const CsvFields& fields) {
+  Batch batch{.time_ns = fields.time_ns};
+  batch.is_summary = fields.time == CsvFields::Time::summary || fields.time == CsvFields::Time::unlabelled_summary;
+  if (batch.is_summary && dialect_.has_time) return batch;
 
   auto& [middle, event] = remember(middles_, fields.middle);
   if (!event.index && !event.is_elapsed) {
@@ -206,19 +261,37 @@ void CsvReader::identify(const CsvFields& fields, Row& row) {
     if (!event.is_elapsed) event.index = builder_.event_index(fields.event, fields.unit);
   }
   if (!event.index) {
-    row.is_elapsed = true;
-    if (fields.unit == "msec") row.cell.value *= 1e6;
-    return;
+    batch.elapsed_ns = fields.numbers.value * (fields.unit == "msec" ? 1e6 : 1);
+    return batch;
   }
+  Row& row = rows_[0];
+  batch.rows = {&row, 1};
   auto& [lead, place] = remember(leads_, fields.lead);
   if (fields.cgroup.empty() && !place.index) place.index = place_index(fields);
   row.place = fields.cgroup.empty() && place.index ? *place.index : place_index(fields);
   row.event = *event.index;
 
-  if (!dialect_.has_time || !dialect_.has_running) return;
-  position_ = std::min(position_, expected_.size());
-  if (position_ == expected_.size()) expected_.emplace_back();
-  expected_[position_++] = {&lead, &middle, row.place, row.event};
+  if (dialect_.has_time && dialect_.has_running) expect({lead, middle, row.place, row.event});
+  return batch;
+}
+
+void CsvReader::expect(const Expected& row) {
+  const std::vector<Place>& places = builder_.layout().places;
+  latest_times_.resize(places.size());
+  if (position_ < expected_.size()) {
+    expected_[position_++] = row;
+    return;
+  }
+  expected_.push_back(row);
+  position_ = expected_.size();
+  // The first interval has none before it, but each of its events is likely to have the places of the first event.
+  if (row.place != expected_.front().place) return;
+  if (first_event_rows_ == 0) first_event_rows_ = position_ - 1;
+  for (std::size_t i = 1; i < std::min(first_event_rows_, position_); ++i) {
+    const Expected like = expected_[i];
+    if (places[like.place].cgroup != places[row.place].cgroup) break;
+    expected_.push_back({like.lead, row.middle, like.place, row.event});
+  }
 }
 
 CsvReader::Meanings::value_type& CsvReader::remember(Meanings& meanings, std::string_view text) {

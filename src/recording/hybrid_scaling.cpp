@@ -12,6 +12,8 @@ namespace {
 
 /// perf cuts percentages down to whole numbers.
 constexpr double share_step = 0.01;
+/// For times that are equal but for the moments at which perf read them.
+constexpr double tolerance = 1e-3;
 
 }  // namespace
 
@@ -127,8 +129,9 @@ void HybridScaling::rescale(const std::vector<Times>& types, Counts& counts, std
   // The highest percentage loses least by being cut, and so tells the enabled time best.
   const Times& surest = *std::ranges::max_element(types, {}, &Times::longest);
   // Time that the longest groups leave unexplained went to other groups or, failing that, to a type without rows.
-  const bool is_explained = longest >= surest.least_enabled() * (1 - 1e-3);
-  const double enabled = is_explained ? longest : surest.likely_enabled();
+  const bool is_explained = longest >= surest.least_enabled() * (1 - tolerance);
+  const bool took_turns = summed >= surest.least_enabled() && summed <= surest.most_enabled() * (1 + tolerance);
+  const double enabled = is_explained ? longest : (took_turns ? summed : surest.likely_enabled());
   const double multiplexed = summed > longest ? std::min((enabled - longest) / (summed - longest), 1.0) : 0;
   const bool has_all_types = types.size() > 1 && std::ranges::all_of(types, &Times::has_rows);
   const double total = has_all_types ? longest + multiplexed * (summed - longest) : enabled;

@@ -37,6 +37,11 @@ void check_is_text(LineReader& lines) {
   if (start.find('\0') != std::string_view::npos) refuse("a binary file, not the output of perf stat", how_to_record);
 }
 
+void skip_byte_order_mark(LineReader& lines) {
+  constexpr std::string_view mark = "\xef\xbb\xbf";
+  if (lines.waiting().starts_with(mark)) lines.advance(0, lines.waiting().substr(mark.size()));
+}
+
 Subject subject_of_places(const Layout& layout) {
   for (const Place& place : layout.places) {
     if (place.kind != PlaceKind::all) return place.kind == PlaceKind::task ? Subject::tasks : Subject::cpus;
@@ -62,6 +67,7 @@ class Recording final : public Source {
   Recording(const ImportOptions& options, Notify notify)
       : notify_(std::move(notify)), lines_(open_bytes(options.path), printable(options.path)), builder_(lines_) {
     check_is_text(lines_);
+    skip_byte_order_mark(lines_);
     const Header header = read_header(lines_);
     rows_ = open_csv_rows(lines_, header.own_rows, builder_, losses_);
     if (!rows_) throw no_counts();
@@ -116,8 +122,9 @@ class Recording final : public Source {
   void report_losses() const {
     const std::string& name = lines_.name();
     if (const std::size_t count = losses_.skipped_lines; count > 0) {
-      notify_(formatted("{}:{}: skipped {} not a row of counts", name, losses_.first_skipped_line,
-                        count == 1 ? "this line, which is" : formatted("{} lines from here on, each", count)));
+      notify_(formatted("{}:{}: skipped {}", name, losses_.first_skipped_line,
+                        count == 1 ? "a line that is not a count"
+                                   : formatted("{} lines that are not counts; this is the first", count)));
     }
     if (const auto end = windows_->incomplete_interval()) {
       notify_(formatted("{}: the recording is cut off; its incomplete last interval, at {:.3f} s, is left out",

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "counts/counts.hpp"
 
@@ -9,13 +10,18 @@ namespace ptool {
 
 /// One count, whatever the format that it was read from.
 struct Row {
-  std::int64_t time_ns = 0;  ///< The end of its interval; 0 if it has none.
-  std::uint32_t place = 0;   ///< From LayoutBuilder::place_index().
-  std::uint32_t event = 0;   ///< From LayoutBuilder::event_index().
+  std::uint32_t place = 0;  ///< From LayoutBuilder::place_index().
+  std::uint32_t event = 0;  ///< From LayoutBuilder::event_index().
   Cell cell;
-  const ErrorParts* errors = nullptr;  ///< Valid until the next row is read.
-  bool is_elapsed = false;             ///< A duration_time row: its value is in ns, and it has no place or event.
-  bool is_summary = false;             ///< It repeats the whole run's total.
+  const ErrorParts* errors = nullptr;
+};
+
+/// What one or more lines of one interval say. It is valid until more is read.
+struct Batch {
+  std::int64_t time_ns = 0;  ///< The interval's end; 0 if there is none.
+  bool is_summary = false;   ///< It repeats the whole run's totals.
+  double elapsed_ns = 0;     ///< From a duration_time line, which is not a row.
+  std::span<const Row> rows;
 };
 
 /// What a reader could not use.
@@ -40,8 +46,8 @@ class RowReader {
   [[nodiscard]] virtual bool has_intervals() const = 0;
   /// Whether the cells have their `seconds`.
   [[nodiscard]] virtual bool has_running_times() const = 0;
-  /// False at the end.
-  virtual bool next(Row& row) = 0;
+  /// Nothing at the end. An interval's first line is a batch by itself, so that an error about it has its number.
+  virtual std::optional<Batch> next() = 0;
 };
 
 }  // namespace ptool

@@ -17,57 +17,54 @@ WindowAssembler::WindowAssembler(RowReader& rows, LayoutBuilder& builder, const 
       builder_(builder),
       lines_(lines),
       losses_(losses),
-      has_row_(rows_.next(row_)),
-      uses_summary_(row_.is_summary && !rows_.has_intervals()) {
-  if (has_row_ && row_.is_summary != uses_summary_) has_row_ = read_row();
+      batch_(rows_.next()),
+      uses_summary_(batch_ && batch_->is_summary && !rows_.has_intervals()) {
+  if (batch_ && batch_->is_summary != uses_summary_) read_batch();
 }
 
-inline bool WindowAssembler::read_row() {
-  while (rows_.next(row_)) {
-    if (row_.is_summary == uses_summary_) return true;
-  }
-  return false;
+void WindowAssembler::read_batch() {
+  batch_ = rows_.next();
+  while (batch_ && batch_->is_summary != uses_summary_) batch_ = rows_.next();
 }
 
-inline void WindowAssembler::add_row() {
-  if (row_.is_elapsed) {
-    // perf may repeat it for every place, as itself or as zero.
-    counts_.seconds = std::max(counts_.seconds, row_.cell.value / 1e9);
-    return;
-  }
-  const std::size_t place = row_.place;
-  if (row_.event >= occurrences_.size()) occurrences_.resize(row_.event + 1);
-  std::vector<std::uint16_t>& occurrences = occurrences_[row_.event];
-  if (place >= occurrences.size()) occurrences.resize(place + 1);
-  const std::uint32_t measurement = builder_.measurement_index(row_.event, occurrences[place]++);
+void WindowAssembler::add_rows(std::span<const Row> rows) {
+  order_.resize(order_.size() + rows.size());
+  auto slot = std::span{order_}.last(rows.size()).begin();
+  for (const auto& [place, event, cell, errors] : rows) {
+    if (event >= occurrences_.size()) occurrences_.resize(event + 1);
+    std::vector<std::uint16_t>& occurrences = occurrences_[event];
+    if (place >= occurrences.size()) occurrences.resize(place + 1);
+    const std::uint32_t measurement = builder_.measurement_index(event, occurrences[place]++);
 
-  if (measurement < counts_.columns.size() && place < counts_.columns[measurement].cells.size()) {
-    counts_.columns[measurement].cells[place] = row_.cell;
-  } else {
-    counts_.set(measurement, place, row_.cell);
+    if (measurement < counts_.columns.size() && place < counts_.columns[measurement].cells.size()) {
+      counts_.columns[measurement].cells[place] = cell;
+    } else {
+      counts_.set(measurement, place, cell);
+    }
+    if (errors != nullptr) counts_.set_error(measurement, place, *errors);
+    *slot++ = {measurement, place};
   }
-  if (row_.errors != nullptr) counts_.set_error(measurement, place, *row_.errors);
-  order_.push_back({measurement, row_.place});
 }
 
 Counts* WindowAssembler::next() {
-  if (!has_row_) return nullptr;
+  if (!batch_) return nullptr;
   counts_.clear();
   for (auto& occurrences : occurrences_) std::ranges::fill(occurrences, 0);
   order_.swap(previous_order_);
   order_.clear();
 
-  const std::int64_t end_ns = row_.time_ns;
-  while (has_row_ && row_.time_ns == end_ns) {
-    add_row();
-    has_row_ = read_row();
+  const std::int64_t end_ns = batch_->time_ns;
+  for (; batch_ && batch_->time_ns == end_ns; read_batch()) {
+    add_rows(batch_->rows);
+    // perf may repeat it for every place, as itself or as zero.
+    counts_.seconds = std::max(counts_.seconds, batch_->elapsed_ns / 1e9);
   }
-  if (has_row_ && row_.time_ns < end_ns) {
+  if (batch_ && batch_->time_ns < end_ns) {
     throw Error{formatted("{}: the time goes back from {:.9f} s to {:.9f} s", lines_.position(), to_seconds(end_ns),
-                          to_seconds(row_.time_ns)),
+                          to_seconds(batch_->time_ns)),
                 "if the file holds several runs, split it there; if its rows were reordered, sort them by time"};
   }
-  if (!has_row_ && rows_.has_intervals() && stops_short(end_ns)) {
+  if (!batch_ && rows_.has_intervals() && stops_short(end_ns)) {
     incomplete_interval_ = to_seconds(end_ns);
     return nullptr;
   }

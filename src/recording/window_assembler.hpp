@@ -28,8 +28,8 @@ class WindowAssembler {
     bool operator==(const Slot&) const = default;
   };
 
-  bool read_row();
-  void add_row();
+  void read_batch();
+  void add_rows(std::span<const Row> rows);
   void finish_window(std::int64_t end_ns);
   [[nodiscard]] bool stops_short(std::int64_t end_ns) const;
 
@@ -38,9 +38,8 @@ class WindowAssembler {
   const LineReader& lines_;
   const Losses& losses_;
 
-  Row row_;
-  bool has_row_ = false;       ///< `row_` is read but not yet in a window.
-  bool uses_summary_ = false;  ///< There is nothing else.
+  std::optional<Batch> batch_;  ///< Read, but not yet in a window.
+  bool uses_summary_ = false;   ///< There is nothing else.
   std::int64_t start_ns_ = 0;
   Counts counts_;
   std::vector<std::vector<std::uint16_t>> occurrences_;  ///< Rows so far in this window, by event and place.
