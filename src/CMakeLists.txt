@@ -34,3 +34,20 @@ get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORI
 target_include_directories(ptool_base SYSTEM PUBLIC ${fmt_headers})
 set_source_files_properties(base/format.cpp PROPERTIES COMPILE_DEFINITIONS FMT_HEADER_ONLY)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS PTOOL_VERSION="${PROJECT_VERSION}")
+
+# Puts the files under FOLDER into a layer, as the function that LAYER/FUNCTION.hpp declares.
+function(ptool_embed layer function folder)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/${folder} -DHEADER=${layer}/${function}.hpp
+            -DFUNCTION=${function} -DOUTPUT=${output} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+    DEPENDS ${files} embed.cmake
+    VERBATIM)
+  set_source_files_properties(${output} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+  target_sources(ptool_${layer} PRIVATE ${output})
+endfunction()
+
+ptool_embed(model model_data model/data)
+target_link_libraries(ptool_base PRIVATE nlohmann_json::nlohmann_json)

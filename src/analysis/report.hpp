@@ -29,6 +29,7 @@ struct Value {
   std::string_view reason;  ///< Why the status is not `ok`, in a few words. Static text.
   bool has_threshold = false;
   bool over_threshold = false;
+  bool requested = false;  ///< The user named it, so it is shown whatever its threshold says.
 
   [[nodiscard]] bool present() const { return status != Status::absent; }
 };

@@ -35,6 +35,16 @@ class Error : public std::runtime_error {
 /// "ACTION: No such file or directory", for an errno value.
 Error system_failure(std::string_view action, int error_number);
 
+/// Runs `action`, and puts "CONTEXT: " before the cause of any Error that it throws.
+template <typename Action>
+auto with_context(std::string_view context, const Action& action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw Error{std::string{context} + ": " + error.what(), error.remedy(), error.status()};
+  }
+}
+
 /// Receives what the user should know but that does not stop the run. One sentence, without a newline.
 using Notify = std::function<void(const std::string&)>;
 

@@ -1,6 +1,7 @@
 #include "counts/counts.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ptool {
 namespace {
@@ -12,6 +13,15 @@ Element& grow_to(std::vector<Element>& elements, std::size_t index) {
 }
 
 }  // namespace
+
+ErrorParts relative_error_parts(const std::array<double, error_part_count>& parts, double value) {
+  constexpr double largest = 1e8;
+  ErrorParts rounded{};
+  for (std::size_t i = 0; i < parts.size() && value != 0; ++i) {
+    rounded[i] = static_cast<std::int32_t>(std::lround(std::clamp(parts[i] / value / error_part_unit, -largest, largest)));
+  }
+  return rounded;
+}
 
 void Counts::clear() {
   end = seconds = 0;

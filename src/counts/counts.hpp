@@ -3,6 +3,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -64,6 +65,12 @@ inline constexpr double error_part_unit = 1e-5;
 /// A multiplexed count's error, split by the stretch of time that caused each part. The root of their summed squares is
 /// one standard error. Parts add across CPUs and windows, and so keep what errors have in common.
 using ErrorParts = std::array<std::int32_t, error_part_count>;
+
+/// For a count that was on the counters too seldom to show how it varies.
+inline constexpr ErrorParts unknown_error{std::numeric_limits<std::int32_t>::min()};
+
+/// Rounds parts in the value's own unit.
+ErrorParts relative_error_parts(const std::array<double, error_part_count>& parts, double value);
 
 /// One measurement at every place. Either vector may be shorter than Layout::places: the rest is absent.
 struct Column {

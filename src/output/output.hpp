@@ -31,7 +31,7 @@ class Output {
 
 /// All of level 1, deeper nodes over their thresholds and the other metrics; with `verbose`, all that has a value.
 inline bool is_shown(const Value& value, bool verbose) {
-  return value.present() && (verbose || value.metric->level <= 1 || value.over_threshold);
+  return value.present() && (verbose || value.metric->level <= 1 || value.over_threshold || value.requested);
 }
 
 }  // namespace ptool

@@ -1,0 +1,186 @@
+#include "analysis/analyzer.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ptool {
+namespace {
+
+constexpr double default_idle_percent = 5;
+
+/// One metric added over the core types that ran; absent if one of them lacks it.
+Value added(std::span<const ScopeReport> types, const Metric* metric, std::string_view name) {
+  Value total{.metric = metric, .value = 0, .error = 0, .status = Status::ok};
+  for (const ScopeReport& type : types) {
+    const Value* part = type.find(name);
+    if (part == nullptr) return {.metric = metric, .reason = "not counted on every core type"};
+    total.value += part->value;
+    total.error = std::hypot(total.error, part->error);
+    total.error_is_lower_bound = total.error_is_lower_bound || part->error_is_lower_bound;
+    total.coverage = std::min(total.coverage, part->coverage);
+    if (part->status > total.status) std::tie(total.status, total.reason) = std::tie(part->status, part->reason);
+  }
+  return total;
+}
+
+Value ratio(const Value& a, const Value& b) {
+  Value result = a.status >= b.status ? a : b;
+  if (!result.present()) return result;
+  if (b.value == 0) return {.metric = a.metric, .reason = "it would divide by zero"};
+  result.value = a.value / b.value;
+  result.error = std::hypot(a.error, result.value * b.error) / b.value;
+  result.coverage = std::min(a.coverage, b.coverage);
+  return result;
+}
+
+/// Shares of slots do not add up across core types of different widths; cycles and instructions do.
+void add_across_types(std::span<const ScopeReport> types, std::vector<Value>& values) {
+  if (types.empty()) return;
+  for (const Value& first : types.front().values) {
+    if (first.metric->kind != MetricKind::basic) continue;
+    const std::string& name = first.metric->name;
+    const Value cycles = added(types, first.metric, "Cycles");
+    const Value instructions = added(types, first.metric, "Instructions");
+    if (name == "Cycles" || name == "Instructions") values.push_back(name == "Cycles" ? cycles : instructions);
+    if (name == "CPI") values.push_back(ratio(cycles, instructions));
+    if (name == "IPC") values.push_back(ratio(instructions, cycles));
+    if (name == "Elapsed") values.push_back(first);
+  }
+}
+
+double cycles_of(const ScopeReport& report) {
+  const Value* cycles = report.find("Cycles");
+  return cycles != nullptr ? cycles->value : unknown;
+}
+
+}  // namespace
+
+Analyzer::Analyzer(const Processor& processor, const RunInfo& info, AnalysisOptions options, ChooseMetrics choose)
+    : info_(info),
+      options_(std::move(options)),
+      choose_(std::move(choose)),
+      hybrid_(processor.hybrid()),
+      system_(processor.system, info.subject, true) {
+  for (const CoreType& type : processor.types) cores_.emplace_back(type, info.subject, options_.single_thread);
+  std::ranges::sort(options_.scopes);
+  options_.scopes.erase(std::unique(options_.scopes.begin(), options_.scopes.end()), options_.scopes.end());
+  report_.host = info.machine.host;
+}
+
+const Report& Analyzer::interval(const Layout& layout, const Counts& counts) {
+  analyze(layout, counts);
+  for (const ScopeReport& scope : report_.scopes) spread_.add(scope);
+  return report_;
+}
+
+const Report& Analyzer::summary(const Layout& layout, const Counts& counts) {
+  analyze(layout, counts);
+  for (ScopeReport& scope : report_.scopes) spread_.apply(scope);
+  return report_;
+}
+
+void Analyzer::choose_again() {
+  for (ModelAnalysis& core : cores_) core.choose_again();
+}
+
+void Analyzer::analyze(const Layout& layout, const Counts& counts) {
+  if (known_places_ != layout.places.size()) find_all_scopes(layout);
+  counted_.assign(layout.measurements.size(), false);
+  for (std::size_t m = 0; m < counts.columns.size() && m < counted_.size(); ++m) {
+    counted_[m] = std::ranges::any_of(counts.columns[m].cells, &Cell::counted);
+  }
+  for (ModelAnalysis& core : cores_) core.prepare(layout, counted_, choose_);
+  system_.prepare(layout, counted_, choose_);
+
+  report_.end = counts.end;
+  report_.seconds = counts.seconds;
+  reports_in_use_ = 0;
+  for (const Scope& scope : scopes_) {
+    hybrid_ ? report_core_types(layout, counts, scope) : report_scope(layout, counts, scope);
+  }
+  report_.scopes.resize(reports_in_use_);
+  mark_idle_scopes();
+}
+
+void Analyzer::find_all_scopes(const Layout& layout) {
+  known_places_ = layout.places.size();
+  scopes_.clear();
+  for (const ScopeKind kind : options_.scopes) {
+    std::ranges::move(find_scopes(kind, layout.places, info_.machine, options_.cpus), std::back_inserter(scopes_));
+  }
+}
+
+void Analyzer::report_scope(const Layout& layout, const Counts& counts, const Scope& scope) {
+  ScopeReport& report = add_report(scope, "");
+  bool counted = false;
+  if (!cores_.empty()) {
+    counted = cores_.front().append_values(layout, counts, scope, report.values);
+    cores_.front().find_bottleneck(report);
+  }
+  counted = append_system_values(layout, counts, scope, report) || counted;
+  if (!counted && scope.kind != ScopeKind::global) --reports_in_use_;
+}
+
+void Analyzer::report_core_types(const Layout& layout, const Counts& counts, const Scope& scope) {
+  const bool global = scope.kind == ScopeKind::global;
+  if (global) add_report(scope, "");
+  const std::size_t first_type = reports_in_use_;
+  for (ModelAnalysis& core : cores_) {
+    if (!scope.cpus.empty() && std::ranges::none_of(scope.cpus, [&](int cpu) { return core.type().has_cpu(cpu); })) continue;
+    ScopeReport& report = add_report(scope, core.type().label);
+    if (!core.append_values(layout, counts, scope, report.values)) {
+      --reports_in_use_;
+      continue;
+    }
+    core.find_bottleneck(report);
+    // Only a core or a thread is all of one type.
+    if (scope.kind == ScopeKind::core || scope.kind == ScopeKind::thread) append_system_values(layout, counts, scope, report);
+  }
+  if (!global) return;
+  ScopeReport& all = report_.scopes[first_type - 1];
+  add_across_types(std::span{report_.scopes}.subspan(first_type, reports_in_use_ - first_type), all.values);
+  append_system_values(layout, counts, scope, all);
+}
+
+bool Analyzer::append_system_values(const Layout& layout, const Counts& counts, const Scope& scope,
+                                    ScopeReport& report) {
+  std::vector<Value>& values = report.values;
+  const auto core_values = std::ssize(values);
+  const bool counted = system_.append_values(layout, counts, scope, values);
+  // Where both models have a metric, the core's is the more exact.
+  const auto repeats = [&](const Value& value) {
+    return std::any_of(values.begin(), values.begin() + core_values,
+                       [&](const Value& earlier) { return earlier.metric->name == value.metric->name; });
+  };
+  values.erase(std::remove_if(values.begin() + core_values, values.end(), repeats), values.end());
+  return counted;
+}
+
+ScopeReport& Analyzer::add_report(const Scope& scope, const std::string& core_type) {
+  if (reports_in_use_ == report_.scopes.size()) report_.scopes.emplace_back();
+  ScopeReport& report = report_.scopes[reports_in_use_++];
+  report.kind = scope.kind;
+  report.label = scope.label;
+  if (!core_type.empty()) report.label = scope.kind == ScopeKind::global ? core_type : scope.label + "-" + core_type;
+  report.core_type = core_type;
+  report.cgroup = scope.cgroup;
+  report.values.clear();
+  report.bottleneck = report.rival = -1;
+  return report;
+}
+
+void Analyzer::mark_idle_scopes() {
+  std::array<double, static_cast<std::size_t>(ScopeKind::task) + 1> busiest{};
+  for (const ScopeReport& report : report_.scopes) {
+    double& most = busiest.at(static_cast<std::size_t>(report.kind));
+    most = std::fmax(most, cycles_of(report));
+  }
+  const double share = options_.idle_threshold.value_or(default_idle_percent) / 100;
+  for (ScopeReport& report : report_.scopes) {
+    report.idle = report.kind != ScopeKind::global &&
+                  cycles_of(report) < share * busiest.at(static_cast<std::size_t>(report.kind));
+  }
+  if (options_.idle_threshold) std::erase_if(report_.scopes, [](const ScopeReport& report) { return report.idle; });
+}
+
+}  // namespace ptool

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "analysis/interval_spread.hpp"
+#include "analysis/model_analysis.hpp"
+
+namespace ptool {
+
+struct AnalysisOptions {
+  std::vector<ScopeKind> scopes{ScopeKind::global};
+  std::vector<int> cpus;  ///< Only these; all if empty.
+  bool single_thread = false;
+  /// In percent of the busiest scope's cycles. If it is set, idle scopes are left out rather than marked.
+  std::optional<double> idle_threshold;
+};
+
+/// Turns windows of counts into reports. `processor` and `info` must outlive it and its reports.
+class Analyzer {
+ public:
+  Analyzer(const Processor& processor, const RunInfo& info, AnalysisOptions options, ChooseMetrics choose);
+
+  /// The report for one of a run's intervals, valid until the next call. Throws Error if the counts cannot be split
+  /// into the scopes.
+  const Report& interval(const Layout& layout, const Counts& counts);
+  /// The same for counts that cover several intervals, or the whole run.
+  const Report& summary(const Layout& layout, const Counts& counts);
+  /// Asks for the metrics again before the next window.
+  void choose_again();
+
+  [[nodiscard]] const std::vector<ModelAnalysis>& cores() const { return cores_; }
+
+ private:
+  void analyze(const Layout& layout, const Counts& counts);
+  void find_all_scopes(const Layout& layout);
+  void report_scope(const Layout& layout, const Counts& counts, const Scope& scope);
+  void report_core_types(const Layout& layout, const Counts& counts, const Scope& scope);
+  bool append_system_values(const Layout& layout, const Counts& counts, const Scope& scope, ScopeReport& report);
+  /// Reuses the memory of an earlier window's report.
+  ScopeReport& add_report(const Scope& scope, const std::string& core_type);
+  void mark_idle_scopes();
+
+  const RunInfo& info_;
+  AnalysisOptions options_;
+  ChooseMetrics choose_;
+  bool hybrid_;
+  std::vector<ModelAnalysis> cores_;
+  ModelAnalysis system_;
+  std::size_t known_places_ = 0;
+  std::vector<Scope> scopes_;
+  std::vector<bool> counted_;
+  Report report_;
+  std::size_t reports_in_use_ = 0;
+  IntervalSpread spread_;
+};
+
+}  // namespace ptool

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "counts/source.hpp"
+#include "model/compiler.hpp"
+
+namespace ptool {
+
+/// What a formula reads for one event: a measurement, or the sum of one on each instance of an uncore PMU.
+struct Input {
+  std::vector<std::size_t> measurements;
+  int group = 0;
+  double scale = 1;  ///< From the recorded unit to the model's.
+  bool on_package = false;
+  int footing = -1;  ///< The input that holds its group's copy of Binding::footing_copies.
+};
+
+struct BoundMetric {
+  CompiledMetric compiled;
+  std::vector<int> inputs;  ///< For each of compiled.events, an index into Binding::inputs.
+  bool core_wide = false;   ///< One of its events counts the whole core.
+};
+
+/// A model's metrics, tied to the measurements that they read.
+struct Binding {
+  std::vector<BoundMetric> metrics;
+  std::vector<Input> inputs;
+  std::size_t slot_count = slot::first_event;
+  /// Each group's copy of the event by which groups are put on one footing.
+  std::vector<int> footing_copies;
+  /// Each group's copy of another event. How far they disagree shows the least that multiplexing has cost.
+  std::vector<int> witness_copies;
+};
+
+/// Finds a model's events among a layout's measurements, by identity.
+class Binder {
+ public:
+  /// `type` must outlive the binder.
+  Binder(const CoreType& type, Subject subject, bool single_thread)
+      : type_(&type), subject_(subject), single_thread_(single_thread) {}
+
+  /// Takes in the measurements that are new. True if there were any.
+  bool update(const Layout& layout);
+
+  /// `usable` says, by measurement, which may be read. A formula takes its events from one group where it can.
+  [[nodiscard]] Binding bind(std::span<const int> metrics, const std::vector<bool>& usable) const;
+  /// For each metric of the model, whether the layout has its events.
+  [[nodiscard]] std::vector<CompiledMetric> compile_all() const;
+  [[nodiscard]] Conditions conditions() const { return conditions_; }
+  /// Whether nothing said if the cores run SMT, and the events' formulas depend on it.
+  [[nodiscard]] bool guessed_smt() const { return guessed_smt_; }
+
+  /// A measurement of a known event.
+  struct Candidate {
+    std::size_t measurement = 0;
+    std::string pmu;
+    std::string unit;
+    int group = 0;
+    bool group_is_stated = false;
+  };
+  using Candidates = std::map<EventId, std::vector<Candidate>>;
+
+ private:
+  [[nodiscard]] Compiler::Available availability(const Candidates& candidates) const;
+  [[nodiscard]] std::size_t events_used(bool smt_on) const;
+  void infer_conditions();
+
+  const CoreType* type_;
+  Subject subject_;
+  bool single_thread_;
+  bool has_cgroups_ = false;
+  bool guessed_smt_ = false;
+  std::size_t known_measurements_ = 0;
+  Candidates candidates_;
+  Conditions conditions_;
+};
+
+}  // namespace ptool

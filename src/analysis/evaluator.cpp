@@ -1,0 +1,180 @@
+#include "analysis/evaluator.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ptool {
+namespace {
+
+/// Two or three turns on the counters, which say next to nothing about the time between them.
+constexpr double least_multiplexed_seconds = 0.010;
+
+void downgrade(Value& value, Status status, std::string_view reason) {
+  if (status <= value.status) return;
+  value.status = status;
+  value.reason = reason;
+}
+
+double or_unknown(double quantity) { return quantity > 0 ? quantity : unknown; }
+
+}  // namespace
+
+bool Evaluator::evaluate(const Adder& adder, const Binding& binding, const Scope& scope, Extent extent,
+                         std::span<Value> values) {
+  add_up(adder, binding, scope, scope.places, own_);
+  const bool widens = !scope.whole_cores.empty() && std::ranges::any_of(binding.metrics, &BoundMetric::core_wide);
+  if (widens) add_up(adder, binding, scope, scope.whole_cores, whole_cores_);
+  slots_.resize(binding.slot_count);
+  slots_[slot::seconds] = or_unknown(extent.seconds);
+  slots_[slot::cpus] = or_unknown(static_cast<double>(extent.cpus));
+  slots_[slot::sockets] = or_unknown(scope.sockets);
+
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const BoundMetric& metric = binding.metrics[i];
+    const bool of_core = widens && metric.core_wide;
+    const Summed& summed = of_core ? whole_cores_ : own_;
+    Value& value = values[i] = {.status = Status::ok};
+    if (metric.compiled.program.empty() || !gather(adder, binding, metric, summed, value)) {
+      downgrade(value, Status::absent, "its events were not counted");
+      continue;
+    }
+    if (of_core) downgrade(value, Status::estimate, "of the whole core, with both its threads");
+    if (metric.compiled.estimate) downgrade(value, Status::estimate, "approximated from other events");
+    if (metric.compiled.uncorrected) downgrade(value, Status::estimate, lacks_correction);
+    compute(binding, metric, summed.disagreement, value);
+  }
+  return std::ranges::any_of(own_.sums, [](const Sum& sum) { return sum.places > 0; });
+}
+
+void Evaluator::add_up(const Adder& adder, const Binding& binding, const Scope& scope, const PlaceSet& places,
+                       Summed& summed) {
+  adder.weigh(places, summed.weighted);
+  summed.sums.clear();
+  for (const Input& input : binding.inputs) {
+    summed.sums.push_back(input.on_package ? adder.sum_packages(input, scope.packages)
+                                           : adder.sum(input, summed.weighted));
+  }
+  find_footing(binding, summed);
+  find_disagreement(binding, summed);
+}
+
+/// All groups' copies of the footing event together saw far more of the run than any one. A group that saw fewer
+/// cycles than its share is scaled up to match.
+void Evaluator::find_footing(const Binding& binding, Summed& summed) {
+  summed.factors.assign(binding.inputs.size(), 1);
+  const auto is_whole = [&](int copy) {
+    return summed.sums[copy].places == summed.weighted.places.size() && summed.sums[copy].value > 0;
+  };
+  double weighted_total = 0;
+  double coverage = 0;
+  for (const int copy : binding.footing_copies) {
+    if (!is_whole(copy)) continue;
+    weighted_total += summed.sums[copy].value * summed.sums[copy].coverage;
+    coverage += summed.sums[copy].coverage;
+  }
+  for (std::size_t i = 0; i < binding.inputs.size(); ++i) {
+    const int copy = binding.inputs[i].footing;
+    if (copy >= 0 && is_whole(copy) && summed.sums[i].multiplexed && !summed.sums[i].error_known) {
+      summed.factors[i] = weighted_total / coverage / summed.sums[copy].value;
+    }
+  }
+}
+
+void Evaluator::find_disagreement(const Binding& binding, Summed& summed) {
+  double count = 0;
+  double total = 0;
+  double squares = 0;
+  for (const int copy : binding.witness_copies) {
+    if (summed.sums[copy].places != summed.weighted.places.size()) continue;
+    const double value = summed.sums[copy].value * summed.factors[copy];
+    count += 1;
+    total += value;
+    squares += value * value;
+  }
+  const double variance = count > 2 ? (squares - total * total / count) / (count - 1) : 0;
+  summed.disagreement = variance > 0 && total > 0 ? std::sqrt(variance) / (total / count) : 0;
+}
+
+bool Evaluator::gather(const Adder& adder, const Binding& binding, const BoundMetric& metric, const Summed& summed,
+                       Value& value) {
+  const bool complete = std::ranges::all_of(metric.inputs, [&](int input) {
+    return binding.inputs[input].on_package || summed.sums[input].places == summed.weighted.places.size();
+  });
+  if (!complete) {
+    complete_ = summed.weighted;
+    adder.keep_complete(metric.inputs, complete_);
+    downgrade(value, Status::estimate, "not counted on all its CPUs or threads");
+  }
+  inputs_.clear();
+  for (const int index : metric.inputs) {
+    const Input& input = binding.inputs[index];
+    Sum& sum = inputs_.emplace_back(complete || input.on_package ? summed.sums[index] : adder.sum(input, complete_));
+    if (sum.places == 0) return false;
+    if (complete) sum.value *= summed.factors[index];
+    value.coverage = std::min(value.coverage, sum.coverage);
+    if (sum.multiplexed && sum.seconds < least_multiplexed_seconds) downgrade(value, Status::unreliable, too_brief);
+  }
+  return true;
+}
+
+template <typename Change>
+double Evaluator::run(const BoundMetric& metric, const Change& change) {
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    slots_[slot::first_event + metric.compiled.events[i]] = inputs_[i].value + change(i);
+  }
+  return metric.compiled.program.run(slots_, scratch_);
+}
+
+void Evaluator::compute(const Binding& binding, const BoundMetric& metric, double disagreement, Value& value) {
+  value.value = run(metric, [](std::size_t) { return 0.0; });
+  if (!std::isfinite(value.value)) {
+    value.value = unknown;
+    const bool timeless = std::isnan(slots_[slot::seconds]) && metric.compiled.program.reads(slot::seconds);
+    downgrade(value, Status::absent, timeless ? "the run's length is not known" : "it would divide by zero");
+  } else if (std::ranges::none_of(inputs_, &Sum::multiplexed)) {
+    value.error = 0;
+  } else if (std::ranges::all_of(inputs_, &Sum::error_known)) {
+    value.error = error_from_parts(metric, value.value);
+  } else if (disagreement > 0) {
+    value.error = error_from_disagreement(binding, metric, disagreement, value.value);
+    value.error_is_lower_bound = !std::isnan(value.error);
+  }
+}
+
+/// Moves all inputs by one part at a time, so that what their errors have in common cancels as it really does.
+double Evaluator::error_from_parts(const BoundMetric& metric, double value) {
+  // Formulas have kinks, such as max(0, x). Moving each part as far as the whole error reaches beyond those.
+  const double reach = std::sqrt(static_cast<double>(error_part_count));
+  double squares = 0;
+  for (std::size_t k = 0; k < error_part_count; ++k) {
+    double step = reach;
+    for (const Sum& input : inputs_) {
+      if (input.error[k] != 0) step = std::min(step, std::max(0.5 * input.value / std::abs(input.error[k]), 1.0));
+    }
+    const double up = run(metric, [&](std::size_t i) { return step * inputs_[i].error[k]; });
+    const double down = run(metric, [&](std::size_t i) { return -step * inputs_[i].error[k]; });
+    const double change = std::fmax(std::abs(up - value), std::abs(down - value)) / step;
+    squares += change * change;
+  }
+  return std::sqrt(squares);
+}
+
+/// Moves each group as a whole. What varies within a group stays unseen, so this is only a lower bound.
+double Evaluator::error_from_disagreement(const Binding& binding, const BoundMetric& metric, double disagreement,
+                                          double value) {
+  const auto group_of = [&](std::size_t i) { return binding.inputs[metric.inputs[i]].group; };
+  double squares = 0;
+  for (std::size_t first = 0; first < inputs_.size(); ++first) {
+    bool is_new = inputs_[first].multiplexed;
+    for (std::size_t i = 0; i < first && is_new; ++i) is_new = group_of(i) != group_of(first);
+    if (!is_new) continue;
+    const double moved =
+        run(metric, [&](std::size_t i) { return group_of(i) == group_of(first) ? disagreement * inputs_[i].value : 0; });
+    squares += (moved - value) * (moved - value);
+  }
+  // A ratio within one group does not move at all, which says nothing about its error.
+  constexpr double rounding = 1e-9;
+  return std::sqrt(squares) > rounding * std::abs(value) ? std::sqrt(squares) : unknown;
+}
+
+}  // namespace ptool

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/report.hpp"
+#include "analysis/sums.hpp"
+
+namespace ptool {
+
+/// Computes a binding's metrics for one scope at a time: sums first, formulas after. Its memory is reused.
+class Evaluator {
+ public:
+  struct Extent {
+    double seconds = 0;
+    std::size_t cpus = 0;
+  };
+
+  /// Fills `values`, one for each of the binding's metrics, apart from Value::metric and the thresholds.
+  /// False if nothing was counted in the scope.
+  bool evaluate(const Adder& adder, const Binding& binding, const Scope& scope, Extent extent, std::span<Value> values);
+
+ private:
+  /// The sums of all inputs over one set of places.
+  struct Summed {
+    WeightedPlaces weighted;
+    std::vector<Sum> sums;
+    std::vector<double> factors;  ///< What puts each input on the common footing.
+    double disagreement = 0;      ///< The relative spread of one event's copies; 0 if unknown.
+  };
+
+  static void add_up(const Adder& adder, const Binding& binding, const Scope& scope, const PlaceSet& places,
+                     Summed& summed);
+  static void find_footing(const Binding& binding, Summed& summed);
+  static void find_disagreement(const Binding& binding, Summed& summed);
+  /// Copies the metric's sums into `inputs_`. False if one is missing.
+  bool gather(const Adder& adder, const Binding& binding, const BoundMetric& metric, const Summed& summed, Value& value);
+  void compute(const Binding& binding, const BoundMetric& metric, double disagreement, Value& value);
+  double error_from_parts(const BoundMetric& metric, double value);
+  double error_from_disagreement(const Binding& binding, const BoundMetric& metric, double disagreement, double value);
+  /// Runs the program with each input changed by `change(i)`.
+  template <typename Change>
+  double run(const BoundMetric& metric, const Change& change);
+
+  Summed own_;
+  Summed whole_cores_;
+  WeightedPlaces complete_;
+  std::vector<Sum> inputs_;
+  std::vector<double> slots_;
+  std::vector<double> scratch_;
+};
+
+/// Value::reason for a value whose groups ran too briefly.
+inline constexpr std::string_view too_brief = "counted too briefly";
+/// Value::reason for a value that lacks an optional() term.
+inline constexpr std::string_view lacks_correction = "a correction term's event is missing";
+
+}  // namespace ptool

@@ -1,0 +1,50 @@
+#include "analysis/model_analysis.hpp"
+
+#include <algorithm>
+
+#include "model/selection.hpp"
+
+namespace ptool {
+
+void ModelAnalysis::prepare(const Layout& layout, const std::vector<bool>& counted, const ChooseMetrics& choose) {
+  const bool changed = binder_.update(layout) || !chosen_;
+  if (changed) {
+    list_ = choose(*type_, binder_);
+    judge_ = Judge{*type_->model, list_.metrics};
+    chosen_ = true;
+  }
+  if (changed || counted != bound_to_) {
+    binding_ = binder_.bind(list_.metrics, counted);
+    bound_to_ = counted;
+  }
+}
+
+bool ModelAnalysis::append_values(const Layout& layout, const Counts& counts, const Scope& scope,
+                                  std::vector<Value>& values) {
+  values.resize(values.size() + list_.metrics.size());
+  const std::span<Value> own = std::span{values}.last(list_.metrics.size());
+  const auto cpus = std::ranges::count_if(scope.cpus, [&](int cpu) { return type_->has_cpu(cpu); });
+  const Adder adder{layout, counts, binding_, !type_->label.empty()};
+  const bool counted =
+      evaluator_.evaluate(adder, binding_, scope, {counts.seconds, static_cast<std::size_t>(cpus)}, own);
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    own[i].metric = &type_->model->metrics[list_.metrics[i]];
+    own[i].requested = std::ranges::count(list_.requested, list_.metrics[i]) > 0;
+  }
+  judge_.check(own);
+  if (!list_.conditional.empty()) hide_unrelated(own);
+  return counted;
+}
+
+void ModelAnalysis::hide_unrelated(std::span<Value> values) const {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto calls_for_it = [&](const Value& node) {
+      return node.metric->level > 0 && node.over_threshold && are_related(*node.metric, *values[i].metric);
+    };
+    if (std::ranges::count(list_.conditional, list_.metrics[i]) > 0 && std::ranges::none_of(values, calls_for_it)) {
+      values[i] = {.metric = values[i].metric, .reason = "no related node is over its threshold"};
+    }
+  }
+}
+
+}  // namespace ptool

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "analysis/evaluator.hpp"
+#include "analysis/verdict.hpp"
+
+namespace ptool {
+
+/// The metrics to report for one model, as indexes into it.
+struct MetricList {
+  std::vector<int> metrics;
+  std::vector<int> requested;    ///< Shown whatever their thresholds say.
+  std::vector<int> conditional;  ///< Shown only while a related node is over its threshold.
+};
+
+/// Called at first and whenever the layout gains measurements; the binder can say what they allow.
+using ChooseMetrics = std::function<MetricList(const CoreType& type, const Binder& binder)>;
+
+/// One model's part in an analysis: its metrics, tied to what was counted in the present window.
+class ModelAnalysis {
+ public:
+  ModelAnalysis(const CoreType& type, Subject subject, bool single_thread)
+      : type_(&type), binder_(type, subject, single_thread) {}
+
+  [[nodiscard]] const CoreType& type() const { return *type_; }
+  [[nodiscard]] const Binder& binder() const { return binder_; }
+  void choose_again() { chosen_ = false; }
+
+  /// `counted` says, by measurement, which have a count anywhere in the window.
+  void prepare(const Layout& layout, const std::vector<bool>& counted, const ChooseMetrics& choose);
+  /// Appends this model's values. False if nothing of it was counted in the scope.
+  bool append_values(const Layout& layout, const Counts& counts, const Scope& scope, std::vector<Value>& values);
+  /// For a report whose first values are this model's.
+  void find_bottleneck(ScopeReport& report) const { judge_.find_bottleneck(report); }
+
+ private:
+  void hide_unrelated(std::span<Value> values) const;
+
+  const CoreType* type_;
+  Binder binder_;
+  bool chosen_ = false;
+  MetricList list_;
+  std::vector<bool> bound_to_;
+  Binding binding_;
+  Evaluator evaluator_;
+  Judge judge_;
+};
+
+}  // namespace ptool

@@ -1,0 +1,194 @@
+#include "analysis/scopes.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+namespace ptool {
+namespace {
+
+/// The ids that tell a scope from the others of its kind, most significant first.
+using Key = std::array<int, 3>;
+
+constexpr std::array<std::string_view, 9> place_names{"the whole run", "socket", "die", "node", "cache",
+                                                      "cluster",       "core",   "CPU", "task"};
+
+bool covers(const Place& place, const Cpu& cpu) {
+  switch (place.kind) {
+    case PlaceKind::all:
+    case PlaceKind::task: return true;
+    case PlaceKind::socket: return cpu.socket == place.id;
+    case PlaceKind::die: return cpu.socket == place.socket && cpu.die == place.id;
+    case PlaceKind::node: return cpu.node == place.id;
+    case PlaceKind::core: return cpu.socket == place.socket && cpu.core == place.id;
+    case PlaceKind::cpu: return cpu.number == place.id;
+    case PlaceKind::cache:
+    case PlaceKind::cluster: break;
+  }
+  return false;
+}
+
+std::vector<const Cpu*> cpus_of(const Place& place, const Machine& machine) {
+  std::vector<const Cpu*> cpus;
+  for (const Cpu& cpu : machine.cpus) {
+    if (covers(place, cpu)) cpus.push_back(&cpu);
+  }
+  return cpus;
+}
+
+std::optional<Key> key_of(const Cpu& cpu, ScopeKind kind) {
+  if (kind == ScopeKind::socket) return Key{cpu.socket};
+  if (kind == ScopeKind::die) return Key{cpu.socket, cpu.die};
+  if (kind == ScopeKind::node && cpu.node >= 0) return Key{cpu.node};
+  if (kind == ScopeKind::core) return Key{cpu.socket, cpu.core};
+  if (kind == ScopeKind::thread) return Key{cpu.socket, cpu.core, cpu.thread};
+  return std::nullopt;
+}
+
+/// From the ids that the row itself has.
+std::optional<Key> own_key(const Place& place, ScopeKind kind) {
+  if (kind == ScopeKind::global) return Key{};
+  if (kind == ScopeKind::task && place.kind == PlaceKind::task) return Key{place.id};
+  if (kind == ScopeKind::node && place.kind == PlaceKind::node) return Key{place.id};
+  if (kind == ScopeKind::socket && place.kind == PlaceKind::socket) return Key{place.id};
+  if (kind == ScopeKind::die && place.kind == PlaceKind::die) return Key{place.socket, place.id};
+  if (kind == ScopeKind::core && place.kind == PlaceKind::core) return Key{place.socket, place.id, place.die};
+  if (kind == ScopeKind::socket && place.socket >= 0) return Key{place.socket};
+  if (kind == ScopeKind::die && place.die >= 0) return Key{place.socket, place.die};
+  return std::nullopt;
+}
+
+[[noreturn]] void throw_cannot_split(const Place& place, ScopeKind kind, bool lacks_topology) {
+  if (lacks_topology) {
+    const std::string_view lack = kind == ScopeKind::node ? "NUMA node" : "place in the topology";
+    throw Error{formatted("{} needs the {} of {} {}, and nothing gives it", option_for(kind), lack,
+                          place_names.at(static_cast<std::size_t>(place.kind)), place.id),
+                "give the target's files with --force-cpuinfo and --force-topology"};
+  }
+  const bool wants_tasks = kind == ScopeKind::task;
+  throw Error{formatted("{} cannot split counts that were recorded {} {}", option_for(kind),
+                        place.kind == PlaceKind::all ? "for" : "per", place_names.at(static_cast<std::size_t>(place.kind))),
+              wants_tasks ? "record with ptool --per-task, or perf stat --per-thread"
+                          : "record each CPU: ptool -a --perf-output FILE, or perf stat -a -A"};
+}
+
+/// A CPU whose core is not known has this for its socket.
+constexpr int unplaced = -1;
+
+Key key_of(const Place& place, const std::vector<const Cpu*>& cpus, ScopeKind kind) {
+  if (const auto key = own_key(place, kind)) return *key;
+  if (kind == ScopeKind::thread && place.kind == PlaceKind::cpu && cpus.empty()) return {unplaced, place.id};
+  if (kind == ScopeKind::task || place.kind == PlaceKind::all || place.kind == PlaceKind::task) {
+    throw_cannot_split(place, kind, false);
+  }
+  const bool is_part = place.kind == PlaceKind::cpu || kind < ScopeKind::core;
+  const auto key = cpus.empty() ? std::nullopt : key_of(*cpus.front(), kind);
+  if (!key) throw_cannot_split(place, kind, is_part && place.kind != PlaceKind::socket);
+  if (!std::ranges::all_of(cpus, [&](const Cpu* cpu) { return key_of(*cpu, kind) == key; })) {
+    throw_cannot_split(place, kind, false);
+  }
+  return *key;
+}
+
+std::string label_of(ScopeKind kind, const Key& key, const Place& place, bool one_socket) {
+  const std::string socket = one_socket ? "" : formatted("S{}-", key[0]);
+  switch (kind) {
+    case ScopeKind::global: return "all";
+    case ScopeKind::socket: return formatted("S{}", key[0]);
+    case ScopeKind::die: return formatted("S{}-D{}", key[0], key[1]);
+    case ScopeKind::node: return formatted("N{}", key[0]);
+    case ScopeKind::core: return formatted("{}C{}", socket, key[1]);
+    case ScopeKind::thread:
+      return key[0] == unplaced ? formatted("CPU{}", key[1]) : formatted("{}C{}-T{}", socket, key[1], key[2]);
+    case ScopeKind::task: break;
+  }
+  return formatted("{}-{}", place.name, place.id);
+}
+
+void add_siblings(Scope& scope, std::span<const Place> places, const Machine& machine) {
+  std::set<std::pair<int, int>> cores;
+  const auto core_of = [&](const Place& place) {
+    const Cpu* cpu = place.kind == PlaceKind::cpu && place.cgroup == scope.cgroup ? machine.find_cpu(place.id) : nullptr;
+    return cpu != nullptr ? std::optional{std::pair{cpu->socket, cpu->core}} : std::nullopt;
+  };
+  for (const std::size_t index : scope.places) {
+    if (const auto core = core_of(places[index])) cores.insert(*core);
+  }
+  for (std::size_t index = 0; index < places.size() && !cores.empty(); ++index) {
+    if (const auto core = core_of(places[index]); core && cores.contains(*core)) scope.whole_cores.push_back(index);
+  }
+  if (scope.whole_cores.size() <= scope.places.size()) scope.whole_cores.clear();
+}
+
+void finish(Scope& scope, std::span<const Place> places, const Machine& machine) {
+  std::ranges::sort(scope.cpus);
+  scope.cpus.erase(std::unique(scope.cpus.begin(), scope.cpus.end()), scope.cpus.end());
+  scope.sockets = scope.kind == ScopeKind::global ? machine.socket_count() : 1;
+  add_siblings(scope, places, machine);
+}
+
+}  // namespace
+
+std::vector<Scope> find_scopes(ScopeKind kind, std::span<const Place> places, const Machine& machine,
+                               std::span<const int> only_cpus) {
+  const bool one_socket = machine.socket_count() <= 1 && std::ranges::none_of(places, [](const Place& place) {
+    return place.socket > 0;
+  });
+  const bool has_tasks = std::ranges::count(places, PlaceKind::task, &Place::kind) > 0;
+  std::map<std::pair<std::string, Key>, Scope> scopes;
+  for (std::size_t index = 0; index < places.size(); ++index) {
+    const Place& place = places[index];
+    // Beside tasks, a CPU is only where a package's events were read.
+    if (kind == ScopeKind::task && has_tasks && place.kind != PlaceKind::task) continue;
+    const std::vector<const Cpu*> cpus = cpus_of(place, machine);
+    const Key key = key_of(place, cpus, kind);
+    Scope& scope = scopes[{place.cgroup, key}];
+    if (scope.label.empty()) scope = {kind, label_of(kind, key, place, one_socket), place.cgroup};
+    if (kind <= ScopeKind::socket) scope.packages.push_back(index);
+    const auto is_wanted = [&](int cpu) { return only_cpus.empty() || std::ranges::count(only_cpus, cpu) > 0; };
+    if (place.kind == PlaceKind::cpu ? !is_wanted(place.id)
+                                     : !only_cpus.empty() && !std::ranges::all_of(cpus, is_wanted, &Cpu::number)) {
+      continue;
+    }
+    scope.places.push_back(index);
+    if (place.kind == PlaceKind::cpu) scope.cpus.push_back(place.id);
+    for (const Cpu* cpu : cpus) scope.cpus.push_back(cpu->number);
+  }
+  std::vector<Scope> ordered;
+  for (auto& entry : scopes) {
+    if (!entry.second.places.empty()) finish(ordered.emplace_back(std::move(entry.second)), places, machine);
+  }
+  if (ordered.empty() && !places.empty()) {
+    throw Error{"none of the counts belong to the chosen CPUs alone", "choose among CPUs that were recorded one by one"};
+  }
+  return ordered;
+}
+
+std::string_view option_for(ScopeKind kind) {
+  constexpr std::array<std::string_view, 7> options{"--global",   "--per-socket", "--per-die", "--per-node",
+                                                    "--per-core", "--per-thread", "--per-task"};
+  return options.at(static_cast<std::size_t>(kind));
+}
+
+std::vector<int> cpus_named(std::string_view label, const Machine& machine) {
+  std::vector<Cpu> cpus = machine.cpus;
+  for (const std::string_view part : split(label, '-')) {
+    const std::size_t letter = part.empty() ? std::string_view::npos : std::string_view{"SDCT"}.find(part.front());
+    const auto id = part.empty() ? std::nullopt : parse_int(part.substr(1));
+    if (letter == std::string_view::npos || !id) {
+      throw Error{formatted("'{}' does not name a core", label), "write it as S0-C1-T0, with any part left out"};
+    }
+    std::erase_if(cpus, [&](const Cpu& cpu) { return std::array{cpu.socket, cpu.die, cpu.core, cpu.thread}.at(letter) != *id; });
+  }
+  if (cpus.empty()) throw Error{formatted("the machine has no online CPU at {}", label)};
+  std::vector<int> numbers;
+  for (const Cpu& cpu : cpus) numbers.push_back(cpu.number);
+  return numbers;
+}
+
+}  // namespace ptool

@@ -1,0 +1,103 @@
+#include "analysis/totals.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/event_spelling.hpp"
+
+namespace ptool {
+
+void Totals::add(const Layout& layout, const Counts& counts) {
+  grow(layout);
+  time_window(layout, counts);
+  for (std::size_t m = 0; m < counts.columns.size(); ++m) add_column(counts.columns[m], series_[m]);
+  end_ = counts.end;
+  seconds_ += counts.seconds;
+}
+
+void Totals::grow(const Layout& layout) {
+  for (std::size_t m = series_.size(); m < layout.measurements.size(); ++m) {
+    std::string pmu = parse_event(layout.measurements[m].spelling).pmu;
+    if (pmu == "cpu" || pmu == "software") pmu.clear();
+    const auto clock = std::ranges::find(clocks_, pmu, &Clock::pmu);
+    series_.push_back({.clock = static_cast<std::size_t>(clock - clocks_.begin())});
+    if (clock == clocks_.end()) clocks_.push_back({.pmu = std::move(pmu)});
+  }
+  for (Series& series : series_) series.sums.resize(layout.places.size());
+  for (Clock& clock : clocks_) {
+    clock.window.assign(layout.places.size(), 0);
+    clock.total.resize(layout.places.size());
+  }
+}
+
+void Totals::time_window(const Layout& layout, const Counts& counts) {
+  for (std::size_t m = 0; m < counts.columns.size(); ++m) {
+    const std::vector<Cell>& cells = counts.columns[m].cells;
+    std::vector<double>& window = clocks_[series_[m].clock].window;
+    for (std::size_t p = 0; p < cells.size() && p < window.size(); ++p) {
+      if (window[p] > 0 || cells[p].share < 0) continue;
+      const bool always_runs = layout.places[p].kind == PlaceKind::cpu && layout.places[p].cgroup.empty();
+      if (always_runs && counts.seconds > 0) {
+        window[p] = counts.seconds;
+      } else if (cells[p].counted()) {
+        window[p] = cells[p].seconds / cells[p].share;
+      }
+    }
+  }
+  for (Clock& clock : clocks_) {
+    for (std::size_t p = 0; p < clock.total.size(); ++p) clock.total[p] += clock.window[p];
+  }
+}
+
+void Totals::add_column(const Column& column, Series& series) {
+  const std::vector<double>& window = clocks_[series.clock].window;
+  if (!column.errors.empty()) series.errors.resize(series.sums.size());
+  for (std::size_t p = 0; p < column.cells.size() && p < series.sums.size(); ++p) {
+    const Cell& cell = column.cells[p];
+    Sum& sum = series.sums[p];
+    sum.seen = sum.seen || cell.share == 0;
+    if (!cell.counted()) continue;
+    sum.counted = true;
+    sum.value += cell.value;
+    sum.running += cell.seconds;
+    sum.enabled += cell.seconds / cell.share;
+    sum.covered += window[p];
+    if (p >= series.errors.size()) continue;
+    const ErrorParts parts = p < column.errors.size() ? column.errors[p] : ErrorParts{};
+    if (parts == unknown_error || (column.errors.empty() && cell.share < 1)) continue;
+    series.errors[p].known += window[p];
+    for (std::size_t k = 0; k < parts.size(); ++k) series.errors[p].parts[k] += parts[k] * error_part_unit * cell.value;
+  }
+}
+
+ErrorParts Totals::total_error(const Sum& sum, const ErrorSum& error, double time) {
+  if (sum.running >= sum.enabled && sum.covered >= time) return {};
+  constexpr double least_known_share = 0.8;
+  if (error.known < least_known_share * time) return unknown_error;
+  // The rest of the time, such as a short last interval, is taken to be as uncertain for its length.
+  auto parts = error.parts;
+  for (double& part : parts) part *= std::sqrt(sum.covered / error.known) * std::sqrt(time / sum.covered);
+  return relative_error_parts(parts, sum.value);
+}
+
+Counts Totals::result() const {
+  Counts counts{.end = end_, .seconds = seconds_};
+  for (std::size_t m = 0; m < series_.size(); ++m) {
+    const Series& series = series_[m];
+    for (std::size_t p = 0; p < series.sums.size(); ++p) {
+      const Sum& sum = series.sums[p];
+      const double time = clocks_[series.clock].total[p];
+      const double covered = time > 0 ? sum.covered / time : 1;
+      if (!sum.counted || covered == 0) {
+        if (sum.seen) counts.set(m, p, Cell::not_counted());
+        continue;
+      }
+      const double share = sum.enabled > 0 ? sum.running / sum.enabled : 1;
+      counts.set(m, p, {sum.value / covered, static_cast<float>(sum.running), static_cast<float>(share * covered)});
+      if (p < series.errors.size()) counts.set_error(m, p, total_error(sum, series.errors[p], time));
+    }
+  }
+  return counts;
+}
+
+}  // namespace ptool

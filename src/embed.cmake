@@ -1,0 +1,10 @@
+# Writes OUTPUT, a source file whose function FUNCTION, declared in HEADER, returns the files under FOLDER.
+file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*)
+set(code "#include <array>\n\n#include \"${HEADER}\"\n\n")
+string(APPEND code "std::span<const ptool::EmbeddedFile> ptool::${FUNCTION}() {\n")
+string(APPEND code "  using namespace std::string_view_literals;\n  static constexpr std::array files{\n")
+foreach(name ${names})
+  file(READ ${FOLDER}/${name} text)
+  string(APPEND code "EmbeddedFile{\"${name}\"sv, R\"embedded(${text})embedded\"sv},\n")
+endforeach()
+file(WRITE ${OUTPUT} "${code}  };\n  return files;\n}\n")

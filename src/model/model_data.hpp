@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+
+#include "base/embedded.hpp"
+
+namespace ptool {
+
+/// The files under src/model/data, named by their paths there. The build generates the definition.
+std::span<const EmbeddedFile> model_data();
+
+}  // namespace ptool

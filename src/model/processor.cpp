@@ -1,0 +1,134 @@
+#include "model/processor.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "model/check.hpp"
+#include "model/model_file.hpp"
+
+namespace ptool {
+namespace {
+
+/// A core type before its model is loaded.
+struct Choice {
+  std::string label;
+  Pmu pmu;
+  CpuIdentity identity;
+  std::string model;
+};
+
+KnownCpu cpu_named(std::string_view name, const std::vector<KnownCpu>& cpus) {
+  std::vector<std::string> names;
+  for (const KnownCpu& cpu : cpus) {
+    const auto same = [&](const std::string& each) { return equals_ignoring_case(each, name); };
+    if (same(cpu.name) || std::ranges::any_of(cpu.aliases, same)) return cpu;
+    if (std::ranges::count(names, cpu.name) == 0) names.push_back(cpu.name);
+  }
+  throw Error{formatted("there is no model for a CPU named '{}'", name),
+              std::string{trim(formatted("{} The names are: {}", suggest(name, names), join(names, " ")))}};
+}
+
+KnownCpu cpu_with(const CpuIdentity& identity, const std::vector<KnownCpu>& cpus) {
+  const auto found = std::ranges::find_if(cpus, [&](const KnownCpu& cpu) { return cpu.matches(identity); });
+  if (found != cpus.end()) return *found;
+  // Only Intel's PMUs have slots and top-down events, so a recording that names no CPU may use them too.
+  const bool maybe_intel = identity.vendor == Vendor::intel || identity.vendor == Vendor::unknown;
+  return {.vendor = identity.vendor, .cores = {{"cpu", maybe_intel ? "intel/architectural" : "generic"}}};
+}
+
+std::string label_of(const Pmu& pmu, const CpuIdentity& identity) {
+  if (pmu.name.starts_with("cpu_")) return pmu.name.substr(4);
+  const std::string& name = identity.name.empty() ? pmu.name : identity.name;
+  return to_lower(name.substr(name.find_last_of(" -") + 1));
+}
+
+CpuIdentity identity_on(const Pmu& pmu, const Machine& machine) {
+  if (machine.identities.empty()) return {};
+  const Cpu* first = pmu.cpus && !pmu.cpus->empty() ? machine.find_cpu(pmu.cpus->front()) : nullptr;
+  return machine.identities[first != nullptr ? first->identity : 0];
+}
+
+/// The machine's core PMUs, big cores first; or those that such a CPU has, if the description names none.
+std::vector<Pmu> core_pmus_of(const Machine& machine, const KnownCpu& cpu) {
+  std::vector<Pmu> pmus;
+  for (const Pmu* pmu : machine.core_pmus()) pmus.push_back(*pmu);
+  std::ranges::stable_partition(pmus, [](const Pmu& pmu) { return pmu.name == "cpu_core"; });
+  if (!pmus.empty()) return pmus;
+  for (const KnownCpu::Core& core : cpu.cores) pmus.push_back({.name = core.pmu, .is_core = true});
+  return pmus;
+}
+
+std::string model_on(const Pmu& pmu, const KnownCpu& cpu) {
+  const auto own = std::ranges::find(cpu.cores, pmu.name, &KnownCpu::Core::pmu);
+  if (own != cpu.cores.end()) return own->model;
+  // A hybrid part whose small cores are switched off has one plain PMU.
+  return pmu.name == "cpu_atom" || pmu.name == "cpu_lowpower" ? "intel/architectural" : cpu.cores.front().model;
+}
+
+std::optional<bool> runs_smt(const Machine& machine, const CoreType& type) {
+  if (machine.cpus.empty()) return std::nullopt;
+  if (!type.pmu.cpus && (type.label == "atom" || type.label == "lowpower")) return false;
+  return std::ranges::any_of(machine.cpus, [&](const Cpu& cpu) { return cpu.thread > 0 && type.has_cpu(cpu.number); });
+}
+
+CoreType on_machine(CoreType type, Model model, const Machine& machine) {
+  std::set<std::string> used;
+  for (const auto& [name, event] : model.events) {
+    if (!event.on_core() && used.insert(event.pmu).second) {
+      for (const Pmu* pmu : machine.pmu_instances(event.pmu)) type.other_pmus.push_back(*pmu);
+    }
+  }
+  type.model = std::make_shared<const Model>(std::move(model));
+  type.smt = runs_smt(machine, type);
+  type.tsc_hz = machine.tsc_hz;
+  return type;
+}
+
+Model load_model(const Choice& choice, const ModelOptions& options) {
+  Model model;
+  apply_builtin_model(choice.model, model);
+  for (const std::string& file : options.model_files) apply_user_model(file, read_file(file), model);
+  model.finish();
+  return model;
+}
+
+}  // namespace
+
+Processor identify_processor(const Machine& machine, const ModelOptions& options) {
+  const std::vector<KnownCpu> cpus = known_cpus();
+  const auto choose = [&](const CpuIdentity& identity) {
+    return options.force_cpu.empty() ? cpu_with(identity, cpus) : cpu_named(options.force_cpu, cpus);
+  };
+  // Without their PMUs, several kinds of Arm core cannot be told apart.
+  const bool mixed = machine.identities.size() > 1 && machine.core_pmus().size() < 2;
+  const KnownCpu main = choose(mixed ? CpuIdentity{.vendor = Vendor::arm} : identity_on({}, machine));
+  const std::vector<Pmu> pmus = core_pmus_of(machine, main);
+
+  Processor processor = processor_without_counters(machine);
+  processor.name = main.name;
+  processor.title = main.title;
+  std::vector<const Model*> models;
+  for (const Pmu& pmu : pmus) {
+    Choice choice{.pmu = pmu, .identity = identity_on(pmu, machine)};
+    const KnownCpu cpu = pmus.size() > 1 ? choose(choice.identity) : main;
+    if (pmus.size() > 1 || pmu.name == "cpu_atom") choice.label = label_of(pmu, choice.identity);
+    choice.model = model_on(pmu, cpu);
+    const CoreType type{.label = choice.label, .pmu = pmu, .vendor = cpu.vendor};
+    models.push_back(processor.types.emplace_back(on_machine(type, load_model(choice, options), machine)).model.get());
+  }
+  if (!options.model_files.empty()) check_models(models);
+  return processor;
+}
+
+Processor processor_without_counters(const Machine& machine) {
+  const CoreType system{.vendor = identity_on({}, machine).vendor};
+  return {.system = on_machine(system, builtin_model("system"), machine)};
+}
+
+std::vector<std::string> model_pmu_names() { return {"power", "uncore_imc"}; }
+
+}  // namespace ptool

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "machine/machine.hpp"
+#include "model/model.hpp"
+
+namespace ptool {
+
+/// A model on the PMU that it describes.
+struct CoreType {
+  std::string label;  ///< "core", "atom", "a725" and so on; empty unless the part is hybrid.
+  std::shared_ptr<const Model> model;
+  Pmu pmu;
+  Vendor vendor = Vendor::unknown;
+  std::optional<bool> smt;    ///< Whether its cores run two threads; nothing if the machine is not described.
+  double tsc_hz = 0;
+  std::vector<Pmu> other_pmus;  ///< The instances of those that the model's events name.
+
+  [[nodiscard]] int general_counters() const;
+  /// True also if it is not known.
+  [[nodiscard]] bool has_cpu(int cpu) const;
+
+  /// Nothing if the PMU cannot express it. `mode` is the run's.
+  [[nodiscard]] std::optional<EncodedEvent> encode(const Event& event, Mode mode) const;
+  /// Nothing if the event belongs to another core type, or is unknown to the model.
+  [[nodiscard]] std::optional<EventId> identify(const EventSpelling& spelling) const;
+  /// False if the machine's description shows that the kernel does not offer it.
+  [[nodiscard]] bool offers(const Event& event) const;
+  [[nodiscard]] std::vector<const Pmu*> instances_for(const Event& event) const;
+};
+
+/// The models for a machine.
+struct Processor {
+  std::string name;   ///< The short name, such as "spr"; empty if there is no model for this CPU.
+  std::string title;  ///< Such as "Sapphire Rapids".
+  std::vector<CoreType> types;
+  CoreType system;  ///< What belongs to no core type: software events, power and memory traffic.
+
+  [[nodiscard]] bool hybrid() const { return !types.empty() && !types.front().label.empty(); }
+};
+
+struct ModelOptions {
+  std::string force_cpu;
+  std::vector<std::string> model_files;
+  std::string vendor_data;
+  bool single_thread = false;
+};
+
+/// Parses only the models that the machine needs. Throws Error for an unknown `force_cpu` or a faulty file.
+Processor identify_processor(const Machine& machine, const ModelOptions& options);
+
+/// For a machine without a core PMU: no core types, so nothing else is parsed.
+Processor processor_without_counters(const Machine& machine);
+
+/// The PMUs outside the core that the built-in models use, for read_machine().
+std::vector<std::string> model_pmu_names();
+
+}  // namespace ptool

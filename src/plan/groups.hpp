@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "model/event.hpp"
+
+namespace ptool {
+
+/// Events by their index in PackingProblem::events.
+using EventSet = std::vector<int>;
+
+/// The events of one formula.
+struct Demand {
+  EventSet events;
+  int level = 0;  ///< Of its node; 0 for other metrics.
+};
+
+struct PackingProblem {
+  std::vector<EncodedEvent> events;  ///< Of one core PMU. Each fits the counters by itself.
+  std::vector<Demand> demands;
+  /// Events that measure how much a CPU did, best first. Groups carry them to be put on one footing.
+  EventSet footing;
+  int slots = -1;  ///< The leader that top-down events need.
+  CounterSet counters;
+  /// No two rotating groups may run at once, so that their times add up to the time spent on this core type.
+  bool exclusive = false;
+};
+
+struct Packing {
+  EventSet pinned;               ///< Counts all the time, beside the group whose turn it is.
+  EventSet carried;              ///< In every rotating group; the first is the footing.
+  std::vector<EventSet> groups;  ///< Each leader first, and with `carried`.
+
+  [[nodiscard]] bool multiplexed() const { return groups.size() > 1; }
+};
+
+/// Packs the demanded events into few groups, keeping each formula's events together where there is room.
+Packing pack_groups(const PackingProblem& problem);
+
+}  // namespace ptool

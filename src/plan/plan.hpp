@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/compiler.hpp"
+#include "model/selection.hpp"
+#include "plan/groups.hpp"
+
+namespace ptool {
+
+/// What a run may count, apart from the limits of the counters.
+struct PlanOptions {
+  Selection selection;
+  Mode mode = Mode::all;
+  bool single_thread = false;
+  bool counts_cpus = true;     ///< Whole CPUs, not tasks or cgroups.
+  bool counts_packages = true;  ///< Events outside the core may be used.
+  bool reads_proc = true;       ///< ptool itself collects, so it can add what /proc says.
+};
+
+/// What one core type has to count with.
+struct Resources {
+  CounterSet counters;
+  std::set<EventId> refused;  ///< Events that turned out not to count here.
+};
+
+/// All the model's counters, less `reserved` general ones.
+CounterSet nominal_counters(const CoreType& type, int reserved);
+/// The NMI watchdog counts cycles: on their fixed counter if there is one, or else on a general one.
+CounterSet without_watchdog(const CoreType& type, CounterSet counters);
+
+/// What to count for one core type, or for the system.
+struct Plan {
+  const CoreType* type = nullptr;
+  std::vector<int> metrics;  ///< The selected ones, whether or not they can be computed.
+  std::vector<EncodedEvent> events;
+  Packing packing;       ///< The core's events.
+  EventSet other_events;  ///< Those of other PMUs.
+
+  [[nodiscard]] std::vector<EncodedEvent> members(const EventSet& set) const;
+};
+
+/// Without a selected level: the deepest that needs no multiplexing, at least 1.
+Plan make_plan(const CoreType& type, const PlanOptions& options, const Resources& resources);
+
+/// The groups and their events, for --print-group.
+std::string describe_plan(const Plan& plan);
+
+}  // namespace ptool
