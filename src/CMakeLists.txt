@@ -51,3 +51,13 @@ endfunction()
 
 ptool_embed(model model_data model/data)
 target_link_libraries(ptool_base PRIVATE nlohmann_json::nlohmann_json)
+ptool_embed(recording script_data recording/data)
+target_link_libraries(ptool_cli PRIVATE CLI11::CLI11)
+
+add_executable(ptool cli/main.cpp)
+target_link_libraries(ptool PRIVATE ptool_cli)
+set_target_properties(ptool PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(NOT PTOOL_SANITIZE)
+  # Loading the C++ runtime would take longer than all the rest of a short run.
+  target_link_options(ptool PRIVATE -static-libstdc++ -static-libgcc)
+endif()

@@ -44,13 +44,12 @@ void add_across_types(std::span<const ScopeReport> types, std::vector<Value>& va
     if (name == "Cycles" || name == "Instructions") values.push_back(name == "Cycles" ? cycles : instructions);
     if (name == "CPI") values.push_back(ratio(cycles, instructions));
     if (name == "IPC") values.push_back(ratio(instructions, cycles));
-    if (name == "Elapsed") values.push_back(first);
   }
 }
 
 double cycles_of(const ScopeReport& report) {
   const Value* cycles = report.find("Cycles");
-  return cycles != nullptr ? cycles->value : unknown;
+  return cycles != nullptr ? cycles->value : no_value;
 }
 
 }  // namespace
@@ -126,15 +125,21 @@ void Analyzer::report_core_types(const Layout& layout, const Counts& counts, con
   if (global) add_report(scope, "");
   const std::size_t first_type = reports_in_use_;
   for (ModelAnalysis& core : cores_) {
-    if (!scope.cpus.empty() && std::ranges::none_of(scope.cpus, [&](int cpu) { return core.type().has_cpu(cpu); })) continue;
+    if (!scope.cpus.empty() && std::ranges::none_of(scope.cpus, [&](int cpu) { return core.type().has_cpu(cpu); }))
+      continue;
     ScopeReport& report = add_report(scope, core.type().label);
     if (!core.append_values(layout, counts, scope, report.values)) {
       --reports_in_use_;
       continue;
     }
     core.find_bottleneck(report);
-    // Only a core or a thread is all of one type.
-    if (scope.kind == ScopeKind::core || scope.kind == ScopeKind::thread) append_system_values(layout, counts, scope, report);
+    const auto core_values = std::ssize(report.values);
+    append_system_values(layout, counts, scope, report);
+    // Only a core or a thread is all of one type; elsewhere the system's counts are not this type's alone.
+    if (scope.kind == ScopeKind::core || scope.kind == ScopeKind::thread) continue;
+    const auto is_count = [](const Value& value) { return value.metric->kind != MetricKind::basic; };
+    report.values.erase(std::remove_if(report.values.begin() + core_values, report.values.end(), is_count),
+                        report.values.end());
   }
   if (!global) return;
   ScopeReport& all = report_.scopes[first_type - 1];

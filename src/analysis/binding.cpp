@@ -166,11 +166,13 @@ Binding Binder::bind(std::span<const int> metrics, const std::vector<bool>& usab
     }
   }
   Compiler compiler{*type_, conditions_, availability(candidates)};
+  Compiler with_all_events{*type_, conditions_, availability(candidates_)};
   Binding binding;
   const auto is_top = [&](std::size_t i) { return type_->model->metrics[metrics[i]].level == 1; };
   std::vector<int> top_events;
   for (std::size_t i = 0; i < metrics.size(); ++i) {
-    const BoundMetric& bound = binding.metrics.emplace_back(BoundMetric{compiler.compile(metrics[i])});
+    BoundMetric& bound = binding.metrics.emplace_back(BoundMetric{compiler.compile(metrics[i])});
+    bound.missed_turn = bound.compiled.program.empty() && !with_all_events.compile(metrics[i]).program.empty();
     if (is_top(i)) std::ranges::copy(bound.compiled.events, std::back_inserter(top_events));
   }
   InputChooser chooser{candidates, compiler, binding};

@@ -20,8 +20,9 @@ struct Input {
 
 struct BoundMetric {
   CompiledMetric compiled;
-  std::vector<int> inputs;  ///< For each of compiled.events, an index into Binding::inputs.
-  bool core_wide = false;   ///< One of its events counts the whole core.
+  std::vector<int> inputs;   ///< For each of compiled.events, an index into Binding::inputs.
+  bool missed_turn = false;  ///< Its events are in the layout, but some have no count in this window.
+  bool core_wide = false;    ///< One of its events counts the whole core.
 };
 
 /// A model's metrics, tied to the measurements that they read.

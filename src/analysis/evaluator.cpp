@@ -15,7 +15,7 @@ void downgrade(Value& value, Status status, std::string_view reason) {
   value.reason = reason;
 }
 
-double or_unknown(double quantity) { return quantity > 0 ? quantity : unknown; }
+double or_unknown(double quantity) { return quantity > 0 ? quantity : no_value; }
 
 }  // namespace
 
@@ -35,7 +35,7 @@ bool Evaluator::evaluate(const Adder& adder, const Binding& binding, const Scope
     const Summed& summed = of_core ? whole_cores_ : own_;
     Value& value = values[i] = {.status = Status::ok};
     if (metric.compiled.program.empty() || !gather(adder, binding, metric, summed, value)) {
-      downgrade(value, Status::absent, "its events were not counted");
+      downgrade(value, Status::absent, metric.missed_turn ? never_ran : "its events were not counted");
       continue;
     }
     if (of_core) downgrade(value, Status::estimate, "of the whole core, with both its threads");
@@ -128,7 +128,7 @@ double Evaluator::run(const BoundMetric& metric, const Change& change) {
 void Evaluator::compute(const Binding& binding, const BoundMetric& metric, double disagreement, Value& value) {
   value.value = run(metric, [](std::size_t) { return 0.0; });
   if (!std::isfinite(value.value)) {
-    value.value = unknown;
+    value.value = no_value;
     const bool timeless = std::isnan(slots_[slot::seconds]) && metric.compiled.program.reads(slot::seconds);
     downgrade(value, Status::absent, timeless ? "the run's length is not known" : "it would divide by zero");
   } else if (std::ranges::none_of(inputs_, &Sum::multiplexed)) {
@@ -168,13 +168,13 @@ double Evaluator::error_from_disagreement(const Binding& binding, const BoundMet
     bool is_new = inputs_[first].multiplexed;
     for (std::size_t i = 0; i < first && is_new; ++i) is_new = group_of(i) != group_of(first);
     if (!is_new) continue;
-    const double moved =
-        run(metric, [&](std::size_t i) { return group_of(i) == group_of(first) ? disagreement * inputs_[i].value : 0; });
+    const double moved = run(
+        metric, [&](std::size_t i) { return group_of(i) == group_of(first) ? disagreement * inputs_[i].value : 0; });
     squares += (moved - value) * (moved - value);
   }
   // A ratio within one group does not move at all, which says nothing about its error.
   constexpr double rounding = 1e-9;
-  return std::sqrt(squares) > rounding * std::abs(value) ? std::sqrt(squares) : unknown;
+  return std::sqrt(squares) > rounding * std::abs(value) ? std::sqrt(squares) : no_value;
 }
 
 }  // namespace ptool

@@ -33,7 +33,8 @@ class Evaluator {
   static void find_footing(const Binding& binding, Summed& summed);
   static void find_disagreement(const Binding& binding, Summed& summed);
   /// Copies the metric's sums into `inputs_`. False if one is missing.
-  bool gather(const Adder& adder, const Binding& binding, const BoundMetric& metric, const Summed& summed, Value& value);
+  bool gather(const Adder& adder, const Binding& binding, const BoundMetric& metric, const Summed& summed,
+              Value& value);
   void compute(const Binding& binding, const BoundMetric& metric, double disagreement, Value& value);
   double error_from_parts(const BoundMetric& metric, double value);
   double error_from_disagreement(const Binding& binding, const BoundMetric& metric, double disagreement, double value);
@@ -51,6 +52,8 @@ class Evaluator {
 
 /// Value::reason for a value whose groups ran too briefly.
 inline constexpr std::string_view too_brief = "counted too briefly";
+/// Value::reason for a value whose groups were opened, but had no turn.
+inline constexpr std::string_view never_ran = "its counters never had a turn";
 /// Value::reason for a value that lacks an optional() term.
 inline constexpr std::string_view lacks_correction = "a correction term's event is missing";
 

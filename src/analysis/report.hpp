@@ -1,16 +1,14 @@
 #pragma once
 
 #include <cmath>
-#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "model/formula.hpp"
 #include "model/metric.hpp"
 
 namespace ptool {
-
-inline constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
 enum class Status {
   ok,
@@ -21,8 +19,8 @@ enum class Status {
 
 struct Value {
   const Metric* metric = nullptr;
-  double value = unknown;  ///< In the metric's unit.
-  double error = unknown;  ///< One standard error from multiplexing; 0 if every input counted all the time.
+  double value = no_value;  ///< In the metric's unit.
+  double error = no_value;  ///< One standard error from multiplexing; 0 if every input counted all the time.
   bool error_is_lower_bound = false;
   double coverage = 1;  ///< The share of the time that the least-counted input ran, 0 to 1.
   Status status = Status::absent;

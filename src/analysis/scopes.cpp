@@ -21,14 +21,21 @@ constexpr std::array<std::string_view, 9> place_names{"the whole run", "socket",
 bool covers(const Place& place, const Cpu& cpu) {
   switch (place.kind) {
     case PlaceKind::all:
-    case PlaceKind::task: return true;
-    case PlaceKind::socket: return cpu.socket == place.id;
-    case PlaceKind::die: return cpu.socket == place.socket && cpu.die == place.id;
-    case PlaceKind::node: return cpu.node == place.id;
-    case PlaceKind::core: return cpu.socket == place.socket && cpu.core == place.id;
-    case PlaceKind::cpu: return cpu.number == place.id;
+    case PlaceKind::task:
+      return true;
+    case PlaceKind::socket:
+      return cpu.socket == place.id;
+    case PlaceKind::die:
+      return cpu.socket == place.socket && cpu.die == place.id;
+    case PlaceKind::node:
+      return cpu.node == place.id;
+    case PlaceKind::core:
+      return cpu.socket == place.socket && cpu.core == place.id;
+    case PlaceKind::cpu:
+      return cpu.number == place.id;
     case PlaceKind::cache:
-    case PlaceKind::cluster: break;
+    case PlaceKind::cluster:
+      break;
   }
   return false;
 }
@@ -71,10 +78,11 @@ std::optional<Key> own_key(const Place& place, ScopeKind kind) {
                 "give the target's files with --force-cpuinfo and --force-topology"};
   }
   const bool wants_tasks = kind == ScopeKind::task;
-  throw Error{formatted("{} cannot split counts that were recorded {} {}", option_for(kind),
-                        place.kind == PlaceKind::all ? "for" : "per", place_names.at(static_cast<std::size_t>(place.kind))),
-              wants_tasks ? "record with ptool --per-task, or perf stat --per-thread"
-                          : "record each CPU: ptool -a --perf-output FILE, or perf stat -a -A"};
+  throw Error{
+      formatted("{} cannot split counts that were recorded {} {}", option_for(kind),
+                place.kind == PlaceKind::all ? "for" : "per", place_names.at(static_cast<std::size_t>(place.kind))),
+      wants_tasks ? "record with ptool --per-task, or perf stat --per-thread"
+                  : "record each CPU: ptool -a --perf-output FILE, or perf stat -a -A"};
 }
 
 /// A CPU whose core is not known has this for its socket.
@@ -98,14 +106,20 @@ Key key_of(const Place& place, const std::vector<const Cpu*>& cpus, ScopeKind ki
 std::string label_of(ScopeKind kind, const Key& key, const Place& place, bool one_socket) {
   const std::string socket = one_socket ? "" : formatted("S{}-", key[0]);
   switch (kind) {
-    case ScopeKind::global: return "all";
-    case ScopeKind::socket: return formatted("S{}", key[0]);
-    case ScopeKind::die: return formatted("S{}-D{}", key[0], key[1]);
-    case ScopeKind::node: return formatted("N{}", key[0]);
-    case ScopeKind::core: return formatted("{}C{}", socket, key[1]);
+    case ScopeKind::global:
+      return "all";
+    case ScopeKind::socket:
+      return formatted("S{}", key[0]);
+    case ScopeKind::die:
+      return formatted("S{}-D{}", key[0], key[1]);
+    case ScopeKind::node:
+      return formatted("N{}", key[0]);
+    case ScopeKind::core:
+      return formatted("{}C{}", socket, key[1]);
     case ScopeKind::thread:
       return key[0] == unplaced ? formatted("CPU{}", key[1]) : formatted("{}C{}-T{}", socket, key[1], key[2]);
-    case ScopeKind::task: break;
+    case ScopeKind::task:
+      break;
   }
   return formatted("{}-{}", place.name, place.id);
 }
@@ -113,7 +127,8 @@ std::string label_of(ScopeKind kind, const Key& key, const Place& place, bool on
 void add_siblings(Scope& scope, std::span<const Place> places, const Machine& machine) {
   std::set<std::pair<int, int>> cores;
   const auto core_of = [&](const Place& place) {
-    const Cpu* cpu = place.kind == PlaceKind::cpu && place.cgroup == scope.cgroup ? machine.find_cpu(place.id) : nullptr;
+    const Cpu* cpu =
+        place.kind == PlaceKind::cpu && place.cgroup == scope.cgroup ? machine.find_cpu(place.id) : nullptr;
     return cpu != nullptr ? std::optional{std::pair{cpu->socket, cpu->core}} : std::nullopt;
   };
   for (const std::size_t index : scope.places) {
@@ -136,9 +151,8 @@ void finish(Scope& scope, std::span<const Place> places, const Machine& machine)
 
 std::vector<Scope> find_scopes(ScopeKind kind, std::span<const Place> places, const Machine& machine,
                                std::span<const int> only_cpus) {
-  const bool one_socket = machine.socket_count() <= 1 && std::ranges::none_of(places, [](const Place& place) {
-    return place.socket > 0;
-  });
+  const bool one_socket =
+      machine.socket_count() <= 1 && std::ranges::none_of(places, [](const Place& place) { return place.socket > 0; });
   const bool has_tasks = std::ranges::count(places, PlaceKind::task, &Place::kind) > 0;
   std::map<std::pair<std::string, Key>, Scope> scopes;
   for (std::size_t index = 0; index < places.size(); ++index) {
@@ -164,7 +178,8 @@ std::vector<Scope> find_scopes(ScopeKind kind, std::span<const Place> places, co
     if (!entry.second.places.empty()) finish(ordered.emplace_back(std::move(entry.second)), places, machine);
   }
   if (ordered.empty() && !places.empty()) {
-    throw Error{"none of the counts belong to the chosen CPUs alone", "choose among CPUs that were recorded one by one"};
+    throw Error{"none of the counts belong to the chosen CPUs alone",
+                "choose among CPUs that were recorded one by one"};
   }
   return ordered;
 }
@@ -183,7 +198,9 @@ std::vector<int> cpus_named(std::string_view label, const Machine& machine) {
     if (letter == std::string_view::npos || !id) {
       throw Error{formatted("'{}' does not name a core", label), "write it as S0-C1-T0, with any part left out"};
     }
-    std::erase_if(cpus, [&](const Cpu& cpu) { return std::array{cpu.socket, cpu.die, cpu.core, cpu.thread}.at(letter) != *id; });
+    std::erase_if(cpus, [&](const Cpu& cpu) {
+      return std::array{cpu.socket, cpu.die, cpu.core, cpu.thread}.at(letter) != *id;
+    });
   }
   if (cpus.empty()) throw Error{formatted("the machine has no online CPU at {}", label)};
   std::vector<int> numbers;

@@ -81,7 +81,8 @@ Sum Adder::sum_packages(const Input& input, const PlaceSet& places) const {
   for (const std::size_t measurement : input.measurements) {
     for (const std::size_t place : places) {
       // A total that lacks one memory controller would be too low.
-      if (counts_.at(measurement, place).share == 0 && counts_.at(input.measurements.front(), place).counted()) return {};
+      if (counts_.at(measurement, place).share == 0 && counts_.at(input.measurements.front(), place).counted())
+        return {};
       add_cell(measurement, place, 1, sum);
     }
   }

@@ -31,7 +31,8 @@ Judge::Judge(const Model& model, std::span<const int> metrics) {
   for (const int index : metrics) {
     const ModelMetric& metric = model.metrics[index];
     Entry& entry = entries_.emplace_back();
-    if (const auto parent = position_of(metric.parent); parent < std::ssize(metrics)) entry.parent = static_cast<int>(parent);
+    if (const auto parent = position_of(metric.parent); parent < std::ssize(metrics))
+      entry.parent = static_cast<int>(parent);
     entry.siblings = static_cast<std::size_t>(std::ranges::count_if(model.metrics, [&](const ModelMetric& other) {
       return other.level == metric.level && other.parent == metric.parent;
     }));
@@ -51,7 +52,7 @@ Judge::Judge(const Model& model, std::span<const int> metrics) {
 
 void Judge::check(std::span<Value> values) {
   check_ranges(values);
-  slots_.assign(2 * values.size() + 2, unknown);
+  slots_.assign(2 * values.size() + 2, no_value);
   for (std::size_t i = 0; i < values.size(); ++i) slots_[2 * i] = values[i].value;
   // Twice, because a node's threshold may refer to its child's.
   apply_thresholds(values);
@@ -75,7 +76,8 @@ void Judge::check_ranges(std::span<Value> values) const {
   const bool too_much = total > 100 + tolerance;
   const bool too_little = top_nodes == expected && total < 100 - tolerance;
   for (Value& value : values) {
-    if ((too_much || too_little) && is_top(value) && is_trusted(value)) distrust(value, "level 1 does not add up to 100%");
+    if ((too_much || too_little) && is_top(value) && is_trusted(value))
+      distrust(value, "level 1 does not add up to 100%");
   }
 }
 

@@ -25,7 +25,7 @@ class Judge {
   struct Entry {
     int parent = -1;           ///< Its position among the values; -1 if it has none there.
     std::size_t siblings = 0;  ///< How many children its parent has in the model.
-    double limit = unknown;    ///< A plain threshold.
+    double limit = no_value;   ///< A plain threshold.
     Program condition;         ///< Or any other.
   };
 

@@ -78,7 +78,8 @@ Json Json::parse(std::string_view text) {
 }
 
 void Json::require(Kind kind) const {
-  constexpr std::array<std::string_view, 6> names{"nothing", "true or false", "a number", "text", "a list", "an object"};
+  constexpr std::array<std::string_view, 6> names{"nothing", "true or false", "a number",
+                                                  "text",    "a list",        "an object"};
   if (kind_ == kind) return;
   throw Error{formatted("expected {}, found {}", names.at(static_cast<std::size_t>(kind)),
                         names.at(static_cast<std::size_t>(kind_)))};

@@ -18,7 +18,8 @@ ErrorParts relative_error_parts(const std::array<double, error_part_count>& part
   constexpr double largest = 1e8;
   ErrorParts rounded{};
   for (std::size_t i = 0; i < parts.size() && value != 0; ++i) {
-    rounded[i] = static_cast<std::int32_t>(std::lround(std::clamp(parts[i] / value / error_part_unit, -largest, largest)));
+    rounded[i] =
+        static_cast<std::int32_t>(std::lround(std::clamp(parts[i] / value / error_part_unit, -largest, largest)));
   }
   return rounded;
 }

@@ -24,6 +24,7 @@ struct RunInfo {
   std::string perf_version;  ///< Empty if perf had no part in it, or did not say.
   std::string note;          ///< Shown with every result, such as "simulated data".
   bool has_intervals = false;
+  bool planned_by_ptool = false;  ///< On import: the recording has ptool's header.
 };
 
 /// Live counters or a recording.

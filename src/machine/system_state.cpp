@@ -119,4 +119,61 @@ SystemActivity read_system_activity(const std::string& root) {
           .page_faults = total_of(text_of(root + "/proc/vmstat"), "pgfault")};
 }
 
+std::vector<SystemActivity::CpuTime> read_cpu_times(const std::string& root) {
+  return cpu_times(text_of(root + "/proc/stat"));
+}
+
+std::string read_platform_vendor(const std::string& root) {
+  return std::string{trim(text_of(root + "/sys/class/dmi/id/sys_vendor"))};
+}
+
+bool is_hypervisor_vendor(std::string_view vendor) {
+  constexpr std::array names{"QEMU", "Amazon EC2", "Google", "VMware", "Xen", "Parallels", "Microsoft Corporation"};
+  return std::ranges::any_of(names, [&](const char* name) { return vendor.starts_with(name); });
+}
+
+std::optional<ProcessActivity> read_process_activity(const std::string& root, int pid) {
+  // The fields after the name, from 0: minflt, cminflt, majflt and cmajflt, then utime, stime, cutime and cstime.
+  constexpr std::size_t first_faults = 7;
+  constexpr std::size_t first_time = 11;
+  constexpr std::size_t fields = 15;
+  const std::string stat = text_of(formatted("{}/proc/{}/stat", root, pid));
+  const auto words = words_of(std::string_view{stat}.substr(stat.rfind(')') + 1), fields);
+  if (words.size() < fields) return std::nullopt;
+  ProcessActivity activity;
+  std::uint64_t ticks = 0;
+  for (std::size_t i = first_faults; i < fields; ++i) {
+    (i < first_time ? activity.page_faults : ticks) += parse_unsigned(words[i]).value_or(0);
+  }
+  activity.cpu_seconds = static_cast<double>(ticks) / static_cast<double>(::sysconf(_SC_CLK_TCK));
+  return activity;
+}
+
+std::vector<int> read_processes(const std::string& root, std::optional<unsigned> user) {
+  std::vector<int> pids;
+  for (const std::string& name : list_folder(root + "/proc")) {
+    const auto pid = parse_int(name);
+    if (pid &&
+        (!user || parse_unsigned(value_of(text_of(formatted("{}/proc/{}/status", root, name)), "Uid:")) == user)) {
+      pids.push_back(*pid);
+    }
+  }
+  std::ranges::sort(pids);
+  return pids;
+}
+
+std::optional<std::string> find_cgroup(const std::string& root, const std::string& name) {
+  const std::string mounts = text_of(root + "/proc/mounts");
+  std::string hierarchy;
+  for (const std::string_view line : split(mounts, '\n')) {
+    const auto words = words_of(line, 4);
+    if (words.size() < 4) continue;
+    // The controller is in the unified hierarchy unless an old one has claimed it.
+    const bool claims = words[2] == "cgroup" && std::ranges::count(split(words[3], ','), "perf_event") > 0;
+    if (claims || (words[2] == "cgroup2" && hierarchy.empty())) hierarchy = words[1];
+  }
+  const std::string folder = root + (name.starts_with(hierarchy + "/") ? name : formatted("{}/{}", hierarchy, name));
+  return !hierarchy.empty() && is_folder(folder) ? std::optional{folder} : std::nullopt;
+}
+
 }  // namespace ptool

@@ -42,5 +42,28 @@ struct SystemActivity {
   std::optional<std::uint64_t> page_faults;
 };
 SystemActivity read_system_activity(const std::string& root);
+/// Only SystemActivity::cpus, which is quicker.
+std::vector<SystemActivity::CpuTime> read_cpu_times(const std::string& root);
+
+/// Who made the computer or its hypervisor, as the firmware says; empty if it does not.
+std::string read_platform_vendor(const std::string& root);
+/// For architectures whose cpuinfo does not tell that it is a guest's.
+bool is_hypervisor_vendor(std::string_view vendor);
+
+/// What a process, and the children that it has waited for, have used so far.
+struct ProcessActivity {
+  double cpu_seconds = 0;
+  std::uint64_t page_faults = 0;
+  std::optional<std::uint64_t> context_switches;
+};
+/// Nothing if there is no such process. /proc has no total of a process's context switches.
+std::optional<ProcessActivity> read_process_activity(const std::string& root, int pid);
+
+/// Every process, or only those of one user.
+std::vector<int> read_processes(const std::string& root, std::optional<unsigned> user);
+
+/// The folder of a cgroup, given by its path in the hierarchy that has the perf_event controller, or by its full path.
+/// Nothing if there is none.
+std::optional<std::string> find_cgroup(const std::string& root, const std::string& name);
 
 }  // namespace ptool

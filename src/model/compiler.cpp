@@ -17,8 +17,8 @@ Compiler::Compiler(const CoreType& type, Conditions conditions, Available availa
 
 CompiledMetric Compiler::compile(int metric) {
   const ModelMetric& definition = type_.model->metrics[metric];
-  Lowered result = with_context(definition.formula.file,
-                                [&] { return lower_definition(definition.name, definition.formula); });
+  Lowered result =
+      with_context(definition.formula.file, [&] { return lower_definition(definition.name, definition.formula); });
   if (!result.missing.empty()) return {.missing = std::move(result.missing)};
   if (definition.is_percent()) {
     result.step = graph_.apply(Operator::multiply, std::array{result.step, graph_.constant(100)});

@@ -93,6 +93,11 @@ std::string_view mode_suffix(Mode mode) {
 
 }  // namespace
 
+std::string_view describe_mode(Mode mode) {
+  if (mode == Mode::all) return "";
+  return mode == Mode::user ? "user mode only" : "kernel mode only";
+}
+
 EventSpelling parse_event(std::string_view text) {
   EventSpelling event;
   text = trim(text);

@@ -11,6 +11,9 @@ namespace ptool {
 /// The privilege levels that an event counts.
 enum class Mode { all, user, kernel };
 
+/// "user mode only" and so on; empty for `all`.
+std::string_view describe_mode(Mode mode);
+
 /// One field of an event's encoding, such as umask=0x10.
 struct Term {
   std::string name;

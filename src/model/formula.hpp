@@ -1,11 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace ptool {
+
+/// What a formula gives when it divides by zero or lacks an input.
+inline constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
 
 enum class Operator : std::uint8_t {
   constant,

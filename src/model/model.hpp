@@ -21,7 +21,7 @@ struct ModelMetric : Metric {
   Definition formula;
   std::string threshold;  ///< A number, a condition, or empty.
   std::optional<std::string> parent_name;
-  int parent = -1;  ///< Index into Model::metrics.
+  int parent = -1;         ///< Index into Model::metrics.
   bool from_user = false;  ///< From --model, and so always selected.
 };
 

@@ -96,7 +96,25 @@ Model load_model(const Choice& choice, const ModelOptions& options) {
   return model;
 }
 
+std::vector<std::string> ids_of(const KnownCpu& chosen, const std::vector<KnownCpu>& cpus, const Machine& machine) {
+  std::vector<std::string> ids;
+  for (const CpuIdentity& identity : machine.identities)
+    ids.push_back(formatted("{}-{}", identity.family, identity.model));
+  for (const KnownCpu& cpu : cpus) {
+    if (cpu.name != chosen.name || !machine.identities.empty()) continue;
+    for (const int model : cpu.models) ids.push_back(formatted("{}-{}", cpu.family, model));
+  }
+  return ids;
+}
+
 }  // namespace
+
+std::vector<const Model*> Processor::models() const {
+  std::vector<const Model*> all;
+  for (const CoreType& type : types) all.push_back(type.model.get());
+  all.push_back(system.model.get());
+  return all;
+}
 
 Processor identify_processor(const Machine& machine, const ModelOptions& options) {
   const std::vector<KnownCpu> cpus = known_cpus();
@@ -111,16 +129,17 @@ Processor identify_processor(const Machine& machine, const ModelOptions& options
   Processor processor = processor_without_counters(machine);
   processor.name = main.name;
   processor.title = main.title;
-  std::vector<const Model*> models;
+  processor.detected = cpu_with(identity_on({}, machine), cpus).name;
+  processor.ids = ids_of(main, cpus, machine);
   for (const Pmu& pmu : pmus) {
     Choice choice{.pmu = pmu, .identity = identity_on(pmu, machine)};
     const KnownCpu cpu = pmus.size() > 1 ? choose(choice.identity) : main;
     if (pmus.size() > 1 || pmu.name == "cpu_atom") choice.label = label_of(pmu, choice.identity);
     choice.model = model_on(pmu, cpu);
     const CoreType type{.label = choice.label, .pmu = pmu, .vendor = cpu.vendor};
-    models.push_back(processor.types.emplace_back(on_machine(type, load_model(choice, options), machine)).model.get());
+    processor.types.push_back(on_machine(type, load_model(choice, options), machine));
   }
-  if (!options.model_files.empty()) check_models(models);
+  if (!options.model_files.empty()) check_models(processor.models());
   return processor;
 }
 

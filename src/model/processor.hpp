@@ -16,7 +16,7 @@ struct CoreType {
   std::shared_ptr<const Model> model;
   Pmu pmu;
   Vendor vendor = Vendor::unknown;
-  std::optional<bool> smt;    ///< Whether its cores run two threads; nothing if the machine is not described.
+  std::optional<bool> smt;  ///< Whether its cores run two threads; nothing if the machine is not described.
   double tsc_hz = 0;
   std::vector<Pmu> other_pmus;  ///< The instances of those that the model's events name.
 
@@ -37,9 +37,14 @@ struct CoreType {
 struct Processor {
   std::string name;   ///< The short name, such as "spr"; empty if there is no model for this CPU.
   std::string title;  ///< Such as "Sapphire Rapids".
+  /// The ids, as "FAMILY-MODEL" in decimal, of the CPUs that the models are right for. On Arm: implementer and part.
+  std::vector<std::string> ids;
+  std::string detected;  ///< The short name that the machine has without --force-cpu.
   std::vector<CoreType> types;
   CoreType system;  ///< What belongs to no core type: software events, power and memory traffic.
 
+  /// Those of the core types, then the system's.
+  [[nodiscard]] std::vector<const Model*> models() const;
   [[nodiscard]] bool hybrid() const { return !types.empty() && !types.front().label.empty(); }
 };
 

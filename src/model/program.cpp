@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
 
 namespace ptool {
 namespace {
-
-constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
 
 constexpr std::size_t arity(Operator op) {
   if (op <= Operator::input) return 0;
@@ -29,26 +26,41 @@ double logic(Operator op, double a, double b) {
 inline double compute(Operator op, double a, double b, double c) {
   const auto checked = [&](auto result) { return std::isunordered(a, b) ? no_value : static_cast<double>(result); };
   switch (op) {
-    case Operator::negate: return -a;
-    case Operator::logical_not: return std::isnan(a) ? a : static_cast<double>(a == 0);
-    case Operator::absolute: return std::abs(a);
-    case Operator::add: return a + b;
-    case Operator::subtract: return a - b;
-    case Operator::multiply: return a * b;
-    case Operator::divide: return b == 0 ? no_value : a / b;
-    case Operator::minimum: return checked(std::min(a, b));
-    case Operator::maximum: return checked(std::max(a, b));
-    case Operator::less: return checked(a < b);
-    case Operator::less_equal: return checked(a <= b);
-    case Operator::equal: return checked(a == b);
-    case Operator::not_equal: return checked(a != b);
+    case Operator::negate:
+      return -a;
+    case Operator::logical_not:
+      return std::isnan(a) ? a : static_cast<double>(a == 0);
+    case Operator::absolute:
+      return std::abs(a);
+    case Operator::add:
+      return a + b;
+    case Operator::subtract:
+      return a - b;
+    case Operator::multiply:
+      return a * b;
+    case Operator::divide:
+      return b == 0 ? no_value : a / b;
+    case Operator::minimum:
+      return checked(std::min(a, b));
+    case Operator::maximum:
+      return checked(std::max(a, b));
+    case Operator::less:
+      return checked(a < b);
+    case Operator::less_equal:
+      return checked(a <= b);
+    case Operator::equal:
+      return checked(a == b);
+    case Operator::not_equal:
+      return checked(a != b);
     case Operator::logical_and:
-    case Operator::logical_or: return logic(op, a, b);
+    case Operator::logical_or:
+      return logic(op, a, b);
     case Operator::select:
       if (std::isnan(a)) return a;
       return a != 0 ? b : c;
     case Operator::constant:
-    case Operator::input: break;
+    case Operator::input:
+      break;
   }
   return no_value;
 }
@@ -78,7 +90,8 @@ std::vector<std::uint32_t> Program::inputs() const {
 }
 
 bool Program::reads(std::uint32_t slot) const {
-  return std::ranges::any_of(steps_, [&](const Step& step) { return step.op == Operator::input && step.operands[0] == slot; });
+  return std::ranges::any_of(steps_,
+                             [&](const Step& step) { return step.op == Operator::input && step.operands[0] == slot; });
 }
 
 double Program::run(std::span<const double> slots, std::vector<double>& scratch) const {

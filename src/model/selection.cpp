@@ -46,7 +46,8 @@ bool is_named(const Item& item, const Metric& metric) { return any_matches(item.
 bool in_group(const Item& item, const Metric& metric) { return any_matches(item.pattern, metric.groups); }
 
 bool in_area(const Item& item, const Metric& metric) {
-  return matches_wildcard(item.pattern, metric.area) || matches_wildcard(formatted("{}[./]*", item.pattern), metric.area);
+  return matches_wildcard(item.pattern, metric.area) ||
+         matches_wildcard(formatted("{}[./]*", item.pattern), metric.area);
 }
 
 std::vector<bool> reached_by(const Item& item, const Model& model) {

@@ -13,10 +13,10 @@ namespace ptool {
 /// Which metrics the user asked for, in toplev's terms.
 struct Selection {
   std::optional<int> level;
-  bool info = false;          ///< -m
-  bool bottlenecks = false;   ///< -B
-  bool node_metrics = false;  ///< -N
-  bool everything = false;    ///< --all
+  bool info = false;                ///< -m
+  bool bottlenecks = false;         ///< -B
+  bool node_metrics = false;        ///< -N
+  bool everything = false;          ///< --all
   std::vector<std::string> nodes;   ///< The items of --nodes.
   std::vector<std::string> groups;  ///< The items of --metric-group.
   std::vector<std::string> areas;

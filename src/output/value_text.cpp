@@ -61,7 +61,7 @@ std::string emphasized(std::string_view text, const ScopeReport& scope, int inde
 }
 
 double least_coverage(const ScopeReport& scope) {
-  double least = unknown;
+  double least = no_value;
   for (const Value& value : scope.values) {
     if (value.present() && !is_elapsed(value)) least = std::fmin(least, value.coverage);
   }

@@ -1,9 +1,9 @@
 #include "plan/groups.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <bit>
 #include <optional>
+#include <utility>
 
 #include "plan/fit.hpp"
 

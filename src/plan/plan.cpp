@@ -13,6 +13,10 @@ bool can_count(const EncodedEvent& each, const CoreType& type, const PlanOptions
   if (!type.offers(event) || resources.refused.contains(each.id)) return false;
   if (event.on_package()) return options.counts_packages;
   if (event.pmu == "proc") return options.counts_cpus && options.reads_proc;
+  if (options.wary_of_guest) {
+    const bool is_sure = type.pmu.listed || (event.sysfs.empty() && !event.core_wide());
+    if (!is_sure || each.id.config[1] != 0) return false;
+  }
   if (event.tasks_only) return !options.counts_cpus;
   // A task's count of its whole core would include whatever ran beside it.
   if (event.core_wide() && !options.counts_cpus) return false;
@@ -67,7 +71,9 @@ Plan plan_level(const CoreType& type, const PlanOptions& options, const Resource
     compiler.emplace(type, Conditions{smt_on, options.mode}, available);
     for (const int metric : plan.metrics) {
       Demand demand{.level = type.model->metrics[metric].level};
-      for (const int event : compiler->compile(metric).events) {
+      const CompiledMetric compiled = compiler->compile(metric);
+      if (compiled.program.empty()) plan.uncountable.push_back(metric);
+      for (const int event : compiled.events) {
         const int index = index_of(compiler->events()[event], problem.events);
         EventSet& set = problem.events[index].event.on_core() ? demand.events : plan.other_events;
         if (std::ranges::count(set, index) == 0) set.push_back(index);
@@ -123,15 +129,21 @@ Plan make_plan(const CoreType& type, const PlanOptions& options, const Resources
   return plan;
 }
 
+Plan make_system_plan(const CoreType& system, PlanOptions options, bool has_hardware) {
+  if (!has_hardware) options.selection.extra_groups.emplace_back("Software");
+  if (options.counts_cpus) options.selection.extra_groups.emplace_back("Default");
+  return plan_level(system, options, {}, 0);
+}
+
 std::string describe_plan(const Plan& plan) {
   const Packing& packing = plan.packing;
   if (packing.groups.empty() && plan.other_events.empty()) return {};
   std::string out = formatted("{}\n", plan.type->pmu.name.empty() ? "system" : plan.type->pmu.name);
   describe_events(out, "pinned: counts all the time", plan.members(packing.pinned));
   for (std::size_t i = 0; i < packing.groups.size(); ++i) {
-    const std::string title = packing.multiplexed() ? formatted("group {} of {} that take turns", i + 1,
-                                                                packing.groups.size())
-                                                    : "one group: counts all the time";
+    const std::string title = packing.multiplexed()
+                                  ? formatted("group {} of {} that take turns", i + 1, packing.groups.size())
+                                  : "one group: counts all the time";
     describe_events(out, title, plan.members(packing.groups[i]));
   }
   describe_events(out, "outside the core", plan.members(plan.other_events));

@@ -16,9 +16,11 @@ struct PlanOptions {
   Selection selection;
   Mode mode = Mode::all;
   bool single_thread = false;
-  bool counts_cpus = true;     ///< Whole CPUs, not tasks or cgroups.
+  bool counts_cpus = true;      ///< Whole CPUs, not tasks or cgroups.
   bool counts_packages = true;  ///< Events outside the core may be used.
-  bool reads_proc = true;       ///< ptool itself collects, so it can add what /proc says.
+  /// The target may be a guest, and cannot be probed: use nothing that hypervisors withhold.
+  bool wary_of_guest = false;
+  bool reads_proc = true;  ///< ptool itself collects, so it can add what /proc says.
 };
 
 /// What one core type has to count with.
@@ -35,9 +37,10 @@ CounterSet without_watchdog(const CoreType& type, CounterSet counters);
 /// What to count for one core type, or for the system.
 struct Plan {
   const CoreType* type = nullptr;
-  std::vector<int> metrics;  ///< The selected ones, whether or not they can be computed.
+  std::vector<int> metrics;      ///< The selected ones, whether or not they can be computed.
+  std::vector<int> uncountable;  ///< Those among them that lack an event.
   std::vector<EncodedEvent> events;
-  Packing packing;       ///< The core's events.
+  Packing packing;        ///< The core's events.
   EventSet other_events;  ///< Those of other PMUs.
 
   [[nodiscard]] std::vector<EncodedEvent> members(const EventSet& set) const;
@@ -45,6 +48,10 @@ struct Plan {
 
 /// Without a selected level: the deepest that needs no multiplexing, at least 1.
 Plan make_plan(const CoreType& type, const PlanOptions& options, const Resources& resources);
+
+/// For what belongs to no core type. A run on whole CPUs has memory bandwidth without asking, and one that has no
+/// hardware counters has the software metrics.
+Plan make_system_plan(const CoreType& system, PlanOptions options, bool has_hardware);
 
 /// The groups and their events, for --print-group.
 std::string describe_plan(const Plan& plan);

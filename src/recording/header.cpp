@@ -120,7 +120,7 @@ Header read_header(LineReader& lines) {
       check_version(line.substr(version_prefix.size()), lines);
       header = {
           .machine = {.cpuinfo_name = header.machine.cpuinfo_name, .topology_name = header.machine.topology_name}};
-      has_version = true;
+      has_version = header.info.planned_by_ptool = true;
     } else if (line.starts_with(perf_start_prefix)) {
       if (header.info.started.empty()) header.info.started = trim(line.substr(perf_start_prefix.size()));
     } else if (has_version) {

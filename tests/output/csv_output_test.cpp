@@ -40,7 +40,7 @@ TEST(Csv, EveryColumn) {
   ScopeReport& busy = report.scopes[0];
   multiplex(busy, 0.14, 0.01);
   busy.cgroup = "/web";
-  at(busy, "Retiring").error = unknown;
+  at(busy, "Retiring").error = no_value;
   mark(at(busy, "Frontend_Bound"), Status::estimate, "a correction is missing");
   mark(at(busy, "Bad_Speculation"), Status::unreliable, "out of range");
   mark(at(busy, "Core_Bound"), Status::absent, "not counted");
@@ -127,7 +127,7 @@ TEST(Numbers, PreciseAndReadable) {
 
 TEST(Numbers, Edges) {
   EXPECT_EQ(fixed(-0.04, 1), "0.0");
-  EXPECT_EQ(fixed(unknown, 1), "");
+  EXPECT_EQ(fixed(no_value, 1), "");
   EXPECT_EQ(fixed(std::numeric_limits<double>::infinity(), 1), "");
   EXPECT_EQ(fixed(2'000'000.5, 9), "2000000.500000000");
   EXPECT_EQ(readable(2e7, 12e9), "0.02G");

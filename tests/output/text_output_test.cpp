@@ -61,7 +61,7 @@ class Text : public testing::Test {
     scope.values.insert(scope.values.begin() + index_of(scope, "Core_Bound"), nodes.begin(), nodes.end());
     multiplex(scope, 0.14, 0.02);
     mark(at(scope, "Store_Bound"), Status::unreliable, "far outside 0 to 100%");
-    at(scope, "Store_Bound").error = unknown;
+    at(scope, "Store_Bound").error = no_value;
     mark(at(scope, "Frontend_Bound"), Status::estimate, "a correction was not counted");
     mark(at(scope, "MEM_Latency"), Status::estimate, "assumes a fixed latency");
     mark(at(scope, "Bad_Speculation"), Status::absent, "its events never ran");

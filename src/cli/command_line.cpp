@@ -1,0 +1,75 @@
+#include <algorithm>
+#include <new>
+
+#include "base/format.hpp"
+#include "base/version.hpp"
+#include "cli/commands.hpp"
+
+namespace ptool {
+namespace {
+
+struct Reserved {
+  std::string_view name;
+  std::string_view instead;
+};
+
+/// Words that are not commands to measure when they come first.
+constexpr std::array<Reserved, 9> reserved_words{{
+    {"record", "to save counts, use --perf-output FILE"},
+    {"report", "to analyse a recording, use --import FILE"},
+    {"list", "to list metrics, use --list-all"},
+    {"cpi", "see --help"},
+    {"top", "see --help"},
+    {"diff", "see --help"},
+    {"doctor", "see --help"},
+    {"profile", "see --help"},
+    {"gpu", "see --help"},
+}};
+
+int run_main_job(Arguments arguments, Console& console) {
+  const Options options = parse_options(arguments);
+  console.quiet = options.quiet;
+  if (options.version) {
+    console.out.write(formatted("ptool {}\n", version()));
+    return 0;
+  }
+  if (options.gen_script) return run_gen_script(options, console);
+  return options.imports.empty() ? run_live(options, console) : run_import(options, console);
+}
+
+int dispatch(Arguments arguments, Console& console) {
+  const std::string_view first = arguments.empty() ? std::string_view{} : arguments.front();
+  if (first == "help") {
+    std::vector<std::string> words{arguments.begin() + 1, arguments.begin() + std::min(std::ssize(arguments), 2L)};
+    words.emplace_back("--help");
+    return dispatch(words, console);
+  }
+  if (const auto* word = std::ranges::find(reserved_words, first, &Reserved::name); word != reserved_words.end()) {
+    throw Error{formatted("'{}' is a reserved word", first),
+                formatted("{}; to measure a program of that name, write 'ptool -- {}'", word->instead, first)};
+  }
+  return run_main_job(arguments, console);
+}
+
+}  // namespace
+
+int run_command_line(Arguments arguments, Console& console) {
+  try {
+    try {
+      return dispatch(arguments, console);
+    } catch (const HelpRequest& help) {
+      console.out.write(help.text);
+      return 0;
+    }
+  } catch (const Error& error) {
+    console.report(error);
+    return static_cast<int>(error.status());
+  } catch (const std::bad_alloc&) {
+    console.report(Error{"out of memory"});
+  } catch (const std::exception& error) {
+    console.report(Error{formatted("internal fault: {}", error.what()), "please report it, with the command line"});
+  }
+  return static_cast<int>(ExitStatus::bad_input);
+}
+
+}  // namespace ptool

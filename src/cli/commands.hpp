@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cli/console.hpp"
+#include "cli/options.hpp"
+
+// Each returns the process's exit status, or throws Error.
+namespace ptool {
+
+/// Everything after the program's name. Never throws.
+int run_command_line(Arguments arguments, Console& console);
+
+int run_live(const Options& options, Console& console);
+int run_import(const Options& options, Console& console);
+int run_gen_script(const Options& options, Console& console);
+
+/// The machine that the options describe, or else this one.
+Machine target_machine(const MachineOptions& machine, const ModelOptions& models);
+LiveRequest live_request(const Options& options);
+
+}  // namespace ptool

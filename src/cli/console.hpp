@@ -1,0 +1,31 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <set>
+#include <string>
+
+#include "base/error.hpp"
+#include "base/sink.hpp"
+
+namespace ptool {
+
+/// The process's standard streams.
+class Console {
+ public:
+  FileSink out{STDOUT_FILENO, "standard output"};
+  FileSink err{STDERR_FILENO, "standard error"};
+  bool quiet = false;
+
+  /// Each notice is printed once.
+  void notice(const std::string& text);
+  [[nodiscard]] Notify notifier() {
+    return [this](const std::string& text) { notice(text); };
+  }
+  void report(const Error& error);
+
+ private:
+  std::set<std::string> noticed_;
+};
+
+}  // namespace ptool

@@ -1,0 +1,81 @@
+#include <algorithm>
+#include <ctime>
+
+#include "cli/commands.hpp"
+#include "cli/reporter.hpp"
+#include "counters/system_clock.hpp"
+#include "machine/read_machine.hpp"
+
+namespace ptool {
+namespace {
+
+std::string now_in_iso_8601() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  ::gmtime_r(&now, &parts);
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
+}
+
+}  // namespace
+
+LiveRequest live_request(const Options& options) {
+  const CountingOptions& counting = options.counting;
+  const Selection& selection = options.metrics.selection;
+  return {.target = counting.target,
+          .models = options.metrics.models,
+          .selection = selection,
+          .mode = counting.mode,
+          .side = counting.side,
+          .core_type = counting.core_type,
+          .reserved_counters = counting.reserved_counters,
+          .no_uncore = counting.no_uncore,
+          .needs_hardware = selection.is_explicit(),
+          .splits_cpus =
+              std::ranges::any_of(options.analysis.scopes, [](ScopeKind kind) { return kind != ScopeKind::global; })};
+}
+
+int run_live(const Options& options, Console& console) {
+  const TargetRequest& target = options.counting.target;
+  if (!options.machine.cpuinfo.empty() || !options.machine.topology.empty()) {
+    throw Error{"--force-cpuinfo and --force-topology describe another machine",
+                "use them with --gen-script or --import; to measure here with another model, use --force-cpu"};
+  }
+  const Inheritance inheritance = Inheritance::current();
+  Reporter reporter{options, console, target.command.empty() ? console.out : console.err};
+  const auto kernel = make_linux_kernel();
+  LiveSetup setup{*kernel, "", read_machine("", model_pmu_names()), live_request(options), console.notifier()};
+  RunInfo& info = setup.info();
+  MetricOptions recorded = options.metrics;
+  if (!setup.has_hardware()) recorded.selection.extra_groups.emplace_back("Software");
+  info.options = options_to_record(recorded);
+  info.has_intervals = options.counting.interval_ms > 0;
+  info.started = now_in_iso_8601();
+  if (options.output.print_groups) {
+    for (const Plan& plan : setup.plans()) console.err.write(describe_plan(plan));
+  }
+  reporter.begin(info, setup.processor());
+
+  std::optional<Workload> workload;
+  if (!target.command.empty()) workload.emplace(target.command, inheritance);
+  RunEnds ends{.workload = workload ? &*workload : nullptr, .outputs = {reporter.results_fd()}};
+  if (target.names_tasks() && !workload) ends.targets_remain = [&setup] { return setup.targets().tasks_remain(); };
+  SystemClock clock{ends};
+  Layout layout;
+  const LiveOptions timing{.interval = std::chrono::milliseconds{options.counting.interval_ms}};
+  LiveSource source{*kernel,
+                    clock,
+                    info,
+                    layout,
+                    setup.live_options(timing, ends.workload),
+                    setup.schedules(setup.plans(), layout),
+                    console.notifier()};
+  AnalysisOptions analysis = options.analysis;
+  analysis.single_thread = options.metrics.models.single_thread;
+  Analyzer analyzer{setup.processor(), info, analysis, setup.chooser()};
+  if (!workload && !info.has_intervals && !target.names_tasks()) console.notice("measuring until Ctrl-C");
+  reporter.run(source, analyzer, true);
+  return workload ? workload->status().value_or(0) : 0;
+}
+
+}  // namespace ptool

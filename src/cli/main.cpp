@@ -1,0 +1,17 @@
+#include <csignal>
+
+#include "cli/commands.hpp"
+
+int main(int argc, char** argv) {
+  // A closed pipe or a file that is too large shows as a failed write. Unlike ignoring the signals, blocking them is
+  // easily undone for the measured command.
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGPIPE);
+  sigaddset(&signals, SIGXFSZ);
+  sigprocmask(SIG_BLOCK, &signals, nullptr);
+
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  ptool::Console console;
+  return ptool::run_command_line(arguments, console);
+}

@@ -1,0 +1,195 @@
+#include "cli/options.hpp"
+
+#include <algorithm>
+#include <climits>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+namespace ptool {
+namespace {
+
+constexpr std::string_view usage = R"(ptool: top-down and CPI analysis from the CPU's performance counters
+
+  ptool -I 1000                      watch the whole system, every second
+  ptool ./program                    measure a command and its children
+  ptool --gen-script -l2 > script    write a script that collects elsewhere with perf
+  ptool --import FILE --summary      analyse a recording
+
+Usage: ptool [OPTIONS] [--] [COMMAND...]
+)";
+
+constexpr int longest_interval_ms = 24 * 3600 * 1000;
+
+struct GroupOption {
+  std::string_view name;
+  std::string_view group;
+  std::string_view help;
+};
+constexpr std::array<GroupOption, 1> group_options{{
+    {"--sw", "Software", "add CPU use, context switches, migrations and page faults"},
+}};
+
+void add_ids(const std::string& text, std::vector<int>& ids) {
+  std::vector<std::string> items;
+  append_list_option(text, items);
+  for (const std::string& item : items) ids.push_back(integer_option(item, 1, INT_MAX));
+}
+
+template <typename Choice>
+void choose_once(Choice& target, Choice choice, Choice unset, std::string_view rival) {
+  if (target != unset && target != choice) throw Error{formatted("it cannot be combined with {}", rival)};
+  target = choice;
+}
+
+void add_output_options(OptionParser& parser, Options& options) {
+  OutputOptions& output = options.output;
+  parser.group("Output");
+  parser.flag("-v,--verbose", "also show nodes under their thresholds", output.verbose);
+  parser.flag("--summary", "add the whole run's result after the intervals", output.summary);
+  parser.value("-o,--output", "FILE", "write results here", output.file);
+  parser.value("-x,--csv", "SEP", "write CSV with this separator",
+               [&output](const std::string& text) { output.csv_separator = text == "\\t" ? "\t" : text; });
+  parser.value("--perf-output", "FILE", "save the counts, for --import", output.perf_output);
+  parser.flag("--no-desc", "do not explain the bottleneck", [&output] { output.describe = false; });
+  parser.flag("-g,--print-group", "show the groups of counters", output.print_groups);
+  parser.flag("-q,--quiet", "print no notices", options.quiet);
+  parser.flag("--version", "print the version", options.version);
+}
+
+void check_combinations(const Options& options) {
+  const TargetRequest& target = options.counting.target;
+  if (!options.imports.empty() && options.gen_script) throw Error{"--import cannot be combined with --gen-script"};
+  if (options.gen_script &&
+      (target.names_tasks() || !target.cgroups.empty() || target.per_task || target.own_processes)) {
+    throw Error{"a collection script measures the whole system or, with --single-thread, its command",
+                "leave out -p, -t, -G, --per-task and --own-processes"};
+  }
+  const auto splits_cpus = [](ScopeKind kind) { return kind != ScopeKind::global && kind != ScopeKind::task; };
+  const auto split = std::ranges::find_if(options.analysis.scopes, splits_cpus);
+  if (options.imports.empty() && split != options.analysis.scopes.end() && target.follows_tasks()) {
+    throw Error{formatted("{} cannot split the counts of tasks", option_for(*split)),
+                "use --per-task for a result for each software thread"};
+  }
+}
+
+}  // namespace
+
+void add_metric_options(OptionParser& parser, MetricOptions& options) {
+  Selection& selection = options.selection;
+  parser.group("Metrics");
+  parser.value("-l,--level", "N", "depth of the tree (default: the deepest without multiplexing)",
+               [&selection](const std::string& text) { selection.level = integer_option(text, 0, 99); });
+  for (const GroupOption& option : group_options) {
+    parser.flag(std::string{option.name}, std::string{option.help},
+                [&selection, option] { selection.extra_groups.emplace_back(option.group); });
+  }
+  parser.flag("-S,--single-thread", "take the sibling of each SMT thread to be idle", options.models.single_thread);
+}
+
+void add_machine_options(OptionParser& parser, MachineOptions& machine, ModelOptions& models) {
+  parser.value("--force-cpu", "NAME", "use this CPU's model: spr, adl, zen4, v2 and so on", models.force_cpu);
+  parser.value("--force-cpuinfo", "FILE", "the target's /proc/cpuinfo", machine.cpuinfo);
+  parser.value("--force-topology", "FILE", "the output of 'find /sys/devices' on the target", machine.topology);
+  parser.flag("--force-hypervisor", "the target is a virtual machine", machine.hypervisor);
+}
+
+void add_target_options(OptionParser& parser, CountingOptions& options) {
+  TargetRequest& target = options.target;
+  parser.group("What to measure (default: COMMAND, or else the whole system)");
+  parser.flag("-a,--all-cpus", "the whole system; COMMAND is only a timer", target.whole_system);
+  parser.value("-C,--cpu", "LIST", "these CPUs",
+               [&target](const std::string& text) { target.cpus = cpu_list_option(text); });
+  parser.value("-p,--pid", "PIDS", "these processes, with all their threads",
+               [&target](const std::string& text) { add_ids(text, target.pids); });
+  parser.value("-t,--tid", "TIDS", "these threads", [&target](const std::string& text) { add_ids(text, target.tids); });
+  parser.value("-G,--cgroup", "NAME", "this cgroup; repeat it for several side by side",
+               [&target](const std::string& text) {
+                 if (std::ranges::count(target.cgroups, text) == 0) append_list_option(text, target.cgroups);
+               });
+  parser.flag("--own-processes", "all your processes, which needs no privilege", target.own_processes);
+  parser.flag("--user", "user mode only", [&options] { choose_once(options.mode, Mode::user, Mode::all, "--kernel"); });
+  parser.flag("--kernel", "kernel mode only",
+              [&options] { choose_once(options.mode, Mode::kernel, Mode::all, "--user"); });
+  parser.value("-I,--interval", "MS", "a result every MS milliseconds", [&options](const std::string& text) {
+    options.interval_ms = integer_option(text, 1, longest_interval_ms);
+  });
+  parser.value("--reserved-counters", "N", "leave N general counters to others",
+               [&options](const std::string& text) { options.reserved_counters = integer_option(text, 0, 31); });
+  parser.flag("--no-uncore", "use no counters outside the cores", options.no_uncore);
+}
+
+void add_scope_options(OptionParser& parser, AnalysisOptions& options) {
+  parser.group("Scopes (several may be given)");
+  constexpr std::array<std::string_view, 7> helps{
+      "one result (the default)", "a result for each socket", "for each die", "for each NUMA node", "for each core",
+      "for each logical CPU",     "for each software thread"};
+  for (std::size_t i = 0; i < helps.size(); ++i) {
+    const auto kind = static_cast<ScopeKind>(i);
+    parser.flag(formatted("{}{}", kind == ScopeKind::thread ? "-A,--no-aggr," : "", option_for(kind)),
+                std::string{helps.at(i)}, [&options, kind] { options.scopes.push_back(kind); });
+  }
+}
+
+OptionParser main_parser(Options& options) {
+  OptionParser parser{std::string{usage}};
+  add_target_options(parser, options.counting);
+  add_metric_options(parser, options.metrics);
+  add_scope_options(parser, options.analysis);
+  parser.group("Other machines");
+  parser.flag("--gen-script", "write a script that collects with perf", options.gen_script);
+  parser.value("--import", "FILE", "analyse a recording",
+               [&options](const std::string& path) { options.imports.push_back(path); });
+  add_machine_options(parser, options.machine, options.metrics.models);
+  add_output_options(parser, options);
+  return parser;
+}
+
+Options parse_options(Arguments arguments) {
+  Options options;
+  TargetRequest& target = options.counting.target;
+  target.command = main_parser(options).parse(arguments, OptionParser::Words::after_options);
+  std::vector<ScopeKind>& scopes = options.analysis.scopes;
+  if (scopes.empty()) scopes.push_back(ScopeKind::global);
+  target.per_task = std::ranges::count(scopes, ScopeKind::task) > 0;
+  target.whole_system =
+      target.whole_system || std::ranges::any_of(scopes, [](ScopeKind kind) { return kind != ScopeKind::global; });
+  options.analysis.cpus = target.cpus;
+  check_combinations(options);
+  return options;
+}
+
+std::vector<std::string> options_to_record(const MetricOptions& options) {
+  const Selection& selection = options.selection;
+  std::vector<std::string> words;
+  if (selection.level) words.push_back(formatted("--level={}", *selection.level));
+  for (const GroupOption& option : group_options) {
+    if (std::ranges::count(selection.extra_groups, option.group) > 0) words.emplace_back(option.name);
+  }
+  if (options.models.single_thread) words.emplace_back("--single-thread");
+  if (!options.models.force_cpu.empty()) words.push_back("--force-cpu=" + options.models.force_cpu);
+  return words;
+}
+
+MetricOptions with_recorded_options(MetricOptions options, Arguments recorded, const Notify& notify) {
+  MetricOptions before;
+  OptionParser parser{""};
+  add_metric_options(parser, before);
+  parser.value("--force-cpu", "NAME", "", before.models.force_cpu);
+  for (const std::string& word : recorded) {
+    try {
+      if (!parser.parse({&word, 1}, OptionParser::Words::anywhere).empty()) throw Error{word};
+    } catch (...) {
+      notify(formatted("ignoring the recording's option '{}', which this ptool does not know", word));
+    }
+  }
+  if (!options.selection.is_explicit()) {
+    std::ranges::copy(options.selection.extra_groups, std::back_inserter(before.selection.extra_groups));
+    options.selection = before.selection;
+  }
+  options.models.single_thread = options.models.single_thread || before.models.single_thread;
+  if (options.models.force_cpu.empty()) options.models.force_cpu = before.models.force_cpu;
+  return options;
+}
+
+}  // namespace ptool

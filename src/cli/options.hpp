@@ -1,0 +1,73 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/analyzer.hpp"
+#include "cli/option_parser.hpp"
+#include "measure/live_setup.hpp"
+
+namespace ptool {
+
+/// Which models, and which of their metrics.
+struct MetricOptions {
+  ModelOptions models;
+  Selection selection;
+};
+
+/// A machine other than this one.
+struct MachineOptions {
+  std::string cpuinfo;
+  std::string topology;
+  bool hypervisor = false;
+};
+
+struct CountingOptions {
+  TargetRequest target;
+  Mode mode = Mode::all;
+  Side side = Side::both;
+  int interval_ms = 0;
+  int reserved_counters = 0;
+  bool no_uncore = false;
+  std::string core_type;
+};
+
+struct OutputOptions {
+  std::string file;
+  std::optional<std::string> csv_separator;
+  std::string perf_output;
+  bool summary = false;
+  bool verbose = false;
+  bool describe = true;
+  bool print_groups = false;
+};
+
+/// The options of the main job.
+struct Options {
+  MetricOptions metrics;
+  MachineOptions machine;
+  CountingOptions counting;
+  AnalysisOptions analysis{.scopes = {}};
+  OutputOptions output;
+  std::vector<std::string> imports;
+  bool gen_script = false;
+  bool quiet = false;
+  bool version = false;
+};
+
+void add_metric_options(OptionParser& parser, MetricOptions& options);
+void add_machine_options(OptionParser& parser, MachineOptions& machine, ModelOptions& models);
+void add_target_options(OptionParser& parser, CountingOptions& options);
+void add_scope_options(OptionParser& parser, AnalysisOptions& options);
+OptionParser main_parser(Options& options);
+
+/// Throws Error for wrong usage.
+Options parse_options(Arguments arguments);
+
+/// The options for a recording's header, one word each.
+std::vector<std::string> options_to_record(const MetricOptions& options);
+/// Fills in from a recording's header what the user did not choose.
+MetricOptions with_recorded_options(MetricOptions options, Arguments recorded, const Notify& notify);
+
+}  // namespace ptool

@@ -1,0 +1,70 @@
+#include "cli/reporter.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "measure/pipeline.hpp"
+#include "output/csv_output.hpp"
+#include "output/text_output.hpp"
+
+namespace ptool {
+
+Reporter::Reporter(const Options& options, Console& console, FileSink& stream)
+    : options_(options), console_(console), results_(&stream) {
+  const OutputOptions& output = options.output;
+  if (!output.file.empty()) results_ = &open_file(output.file);
+  if (!output.perf_output.empty()) recording_file_ = &open_file(output.perf_output);
+}
+
+FileSink& Reporter::open_file(const std::string& path) {
+  if (path == "-") return console_.out;
+  std::vector<std::string> taken = options_.imports;
+  taken.insert(taken.end(), {options_.machine.cpuinfo, options_.machine.topology});
+  std::ranges::copy(options_.metrics.models.model_files, std::back_inserter(taken));
+  for (const auto& file : files_) taken.push_back(file.first);
+  if (std::ranges::any_of(taken, [&](const std::string& other) { return is_same_file(path, other); })) {
+    throw Error{formatted("cannot write {}: this run also reads or writes it", path), "choose another name"};
+  }
+  return *files_.emplace_back(path, std::make_unique<FileSink>(path)).second;
+}
+
+void Reporter::begin(const RunInfo& info, const Processor& processor) {
+  const OutputOptions& output = options_.output;
+  const auto is_part = [](ScopeKind kind) { return kind != ScopeKind::global; };
+  const OutputContext context{
+      .cpu = cpu_title(info.machine, processor),
+      .target = info.target,
+      .note = info.note,
+      .has_intervals = info.has_intervals,
+      .has_scopes = processor.hybrid() || std::ranges::any_of(options_.analysis.scopes, is_part),
+      .show_summary = output.summary,
+      .verbose = output.verbose,
+      .describe = output.describe};
+  outputs_.push_back(output.csv_separator ? make_csv_output(*results_, context, *output.csv_separator)
+                                          : make_text_output(*results_, context, detect_terminal(results_->fd())));
+}
+
+const Report& Reporter::run(Source& source, Analyzer& analyzer, bool live) {
+  const auto record = [&](const Layout& layout, const Counts& counts) {
+    // Not before there are counts: an earlier recording is not lost to a command that cannot start.
+    if (recording_file_ != nullptr && !recorder_) recorder_.emplace(*recording_file_, source.info());
+    if (recorder_) recorder_->write(layout, counts);
+  };
+  const auto show = [&](const Report& report) {
+    for (const auto& output : outputs_) output->interval(report);
+    return live || !results_->closed();
+  };
+  const Counts total = run_pipeline(source, analyzer, {record, show});
+  const Report& summary = analyzer.summary(source.layout(), total);
+  for (const auto& output : outputs_) output->summary(summary);
+  notify_about_quality(summary, live, console_.notifier());
+  return summary;
+}
+
+std::string cpu_title(const Machine& machine, const Processor& processor) {
+  const std::string name =
+      machine.identities.empty() && !processor.title.empty() ? processor.title : machine.cpu_name();
+  return processor.name.empty() ? name : formatted("{} [{}]", name, processor.name);
+}
+
+}  // namespace ptool

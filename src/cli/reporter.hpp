@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "cli/console.hpp"
+#include "cli/options.hpp"
+#include "output/output.hpp"
+#include "recording/recording_writer.hpp"
+
+namespace ptool {
+
+/// All that a run writes. Its files are opened at once, so that a bad path is found before anything is measured.
+class Reporter {
+ public:
+  /// Results go to `stream` unless the options name a file.
+  Reporter(const Options& options, Console& console, FileSink& stream);
+
+  void begin(const RunInfo& info, const Processor& processor);
+  /// Analyses the source to its end, and writes the results. Returns the summary.
+  const Report& run(Source& source, Analyzer& analyzer, bool live);
+  /// Where a reader that leaves is to end the run.
+  [[nodiscard]] int results_fd() const { return results_->fd(); }
+
+ private:
+  FileSink& open_file(const std::string& path);
+
+  const Options& options_;
+  Console& console_;
+  std::vector<std::pair<std::string, std::unique_ptr<FileSink>>> files_;
+  FileSink* results_;
+  FileSink* recording_file_ = nullptr;
+  std::optional<RecordingWriter> recorder_;
+  std::vector<std::unique_ptr<Output>> outputs_;
+};
+
+/// "Intel(R) Xeon(R) Platinum 8480+ [spr]"
+std::string cpu_title(const Machine& machine, const Processor& processor);
+
+}  // namespace ptool

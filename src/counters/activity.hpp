@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "counts/counts.hpp"
+#include "machine/system_state.hpp"
+
+// What the kernel accounts for without perf_event, and tells anyone.
+namespace ptool {
+
+/// A running total.
+struct Tally {
+  Place place;
+  std::string_view event;  ///< Static text.
+  std::string_view unit;
+  double total = 0;
+};
+
+using ReadTallies = std::function<std::vector<Tally>()>;
+
+/// The busy time of each of those CPUs.
+std::vector<Tally> cpu_tallies(std::span<const SystemActivity::CpuTime> times, std::span<const int> cpus);
+/// Busy time, context switches and page faults of the whole system.
+std::vector<Tally> system_tallies(const SystemActivity& activity);
+std::vector<Tally> process_tallies(const ProcessActivity& activity);
+
+/// Turns running totals into each window's counts.
+class TallyMeter {
+ public:
+  /// `read` may be empty.
+  TallyMeter(ReadTallies read, Layout& layout) : read_(std::move(read)), layout_(layout) {}
+
+  /// Counts from now on. Before the first call, and for totals that appear later, they count from zero.
+  void restart();
+  /// Adds what has changed since the last call.
+  void read();
+  void finish(Counts& counts, std::uint64_t window_ns);
+
+ private:
+  struct Series {
+    double last = 0;
+    double change = 0;
+    bool fresh = false;
+  };
+
+  ReadTallies read_;
+  Layout& layout_;
+  std::map<std::pair<std::size_t, std::size_t>, Series> series_;  ///< By measurement and place.
+};
+
+}  // namespace ptool

@@ -1,0 +1,42 @@
+#include "counters/counter_group.hpp"
+
+#include <cerrno>
+
+namespace ptool {
+
+CounterGroup::CounterGroup(Kernel& kernel, std::span<const CounterConfig> configs, const CounterTarget& target,
+                           Scheduling scheduling)
+    : kernel_(&kernel), last_(first_count_column + configs.size()) {
+  for (const CounterConfig& config : configs) {
+    const int fd = kernel.open(config, target, scheduling, fds_.empty() ? -1 : fds_.front());
+    if (fd < 0) {
+      error_ = -fd;
+      close();
+      return;
+    }
+    fds_.push_back(fd);
+  }
+}
+
+void CounterGroup::close() {
+  // The leader goes last, or its members would each become a group.
+  for (; !fds_.empty(); fds_.pop_back()) kernel_->close(fds_.back());
+}
+
+CounterGroup::State CounterGroup::read(std::span<double> columns) {
+  constexpr std::size_t most_words = 64;
+  std::array<std::uint64_t, most_words> words;  // NOLINT(*-member-init): the kernel fills it
+  const int size = kernel_->read(fds_.front(), words);
+  if (size == 0) return State::evicted;
+  if (size == -ECHILD) return State::counting;  // the next read will have it
+  if (size < 0 || words[0] != fds_.size()) return State::dissolved;
+  for (std::size_t i = 0; i < last_.size(); ++i) {
+    // Top-down counts are rounded products, and can step back a little.
+    if (words.at(i + 1) <= last_[i]) continue;
+    columns[i] += static_cast<double>(words.at(i + 1) - last_[i]);
+    last_[i] = words.at(i + 1);
+  }
+  return State::counting;
+}
+
+}  // namespace ptool

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "model/event_spelling.hpp"
+
+namespace ptool {
+
+using Nanoseconds = std::chrono::nanoseconds;
+
+/// What a counter counts.
+struct CounterConfig {
+  std::uint32_t type = 0;
+  std::array<std::uint64_t, 3> config{};
+  Mode mode = Mode::all;
+  bool exclude_host = false;
+  bool exclude_guest = false;
+};
+
+/// Where it counts: a task on any CPU, a CPU, or a cgroup on a CPU.
+struct CounterTarget {
+  int pid = -1;  ///< 0 is the calling thread.
+  int cpu = -1;
+  int cgroup_fd = -1;
+  bool inherit = false;        ///< Also count the tasks that it creates.
+  bool start_on_exec = false;  ///< The kernel enables the group when the task calls exec.
+
+  auto operator<=>(const CounterTarget&) const = default;
+};
+
+/// How a group begins, and how it competes for counters.
+enum class Scheduling {
+  rotating,   ///< Disabled, then takes turns with others.
+  pinned,     ///< Disabled, then counts all the time or not at all.
+  immediate,  ///< Enabled at once. Only then does Arm's driver check that the whole group fits.
+};
+
+/// All that ptool asks of perf_event. Failures are returned as negative errno values.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+
+  /// Returns a descriptor. `leader` is -1 for a group's first event.
+  virtual int open(const CounterConfig& config, const CounterTarget& target, Scheduling scheduling, int leader) = 0;
+  virtual void close(int fd) = 0;
+  virtual void set_enabled(int leader, bool enabled) = 0;
+  /// Fills in the member count, the times enabled and running, and each member's count; returns how many words that
+  /// is. 0 for a pinned group that has lost its counters.
+  virtual int read(int leader, std::span<std::uint64_t> words) = 0;
+
+  /// Makes room for that many more descriptors. Returns the limit that stands in the way, or nothing.
+  virtual std::optional<std::size_t> reserve_descriptors(std::size_t count) = 0;
+  /// Confines the calling thread to those CPUs, or frees it again for none. False if it may not run there.
+  virtual bool run_on(std::span<const int> cpus) = 0;
+  /// On a clock that never jumps.
+  virtual Nanoseconds now() = 0;
+};
+
+std::unique_ptr<Kernel> make_linux_kernel();
+
+}  // namespace ptool

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "base/error.hpp"
+#include "counters/meter.hpp"
+
+namespace ptool {
+
+/// Something that counters attach to, and the place that its counts belong to.
+struct Site {
+  Place place;
+  CounterTarget target;
+};
+
+/// What a run measures.
+struct Targets {
+  std::function<std::vector<Site>()> find;
+  bool changing = false;     ///< New sites come and old ones go, as threads do.
+  bool best_effort = false;  ///< Leave out those that this user may not count.
+};
+
+/// Keeps every schedule's counters open at every site.
+class MeterSet {
+ public:
+  /// Throws Error, with the remedy, if the counters cannot be opened. `layout` gains the places.
+  MeterSet(Kernel& kernel, std::vector<Schedule> schedules, const Targets& targets, Layout& layout, Notify notify);
+
+  void set_enabled(bool enabled);
+  /// Only the meters that are multiplexed, unless `all`.
+  void read(std::size_t slice, bool all);
+  void merge_slices();
+  void finish(Counts& counts, Nanoseconds slice_length);
+  /// After a read of all: attaches to CPUs that have come back and to new threads, and lets go of those that are gone.
+  void refresh();
+  [[nodiscard]] bool needs_refresh() const { return !schedules_.empty() && (targets_.changing || lost_ > 0); }
+
+  /// How many reads each slice takes; 0 if nothing is multiplexed.
+  [[nodiscard]] std::size_t multiplexed_reads() const;
+
+ private:
+  [[nodiscard]] std::vector<Site> sites_of(const Schedule& schedule, const std::vector<Site>& sites) const;
+  void attach_all(const std::vector<Site>& sites, bool at_start);
+  /// False if the site was left out.
+  bool attach(std::size_t schedule, const Site& site, bool at_start);
+  void reserve_descriptors(std::size_t count);
+
+  Kernel& kernel_;
+  std::vector<Schedule> schedules_;
+  const Targets& targets_;
+  Layout& layout_;
+  Notify notify_;
+  std::vector<Site> sites_;
+  std::map<std::pair<std::size_t, std::size_t>, Meter> meters_;  ///< By place and schedule.
+  bool enabled_ = false;
+  std::size_t lost_ = 0;  ///< Attachments whose CPUs are offline.
+};
+
+}  // namespace ptool

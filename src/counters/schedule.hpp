@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "counters/kernel.hpp"
+#include "counts/counts.hpp"
+#include "plan/plan.hpp"
+
+namespace ptool {
+
+/// Which side of virtualisation to count.
+enum class Side { both, host, guest };
+
+/// A counter and the measurement that it feeds.
+struct Counter {
+  CounterConfig config;
+  std::size_t measurement = 0;
+  double scale = 1;  ///< From counts to the measurement's unit.
+  bool core_wide = false;
+};
+
+/// The groups of one PMU, as they are opened at each place.
+struct Schedule {
+  std::vector<Counter> pinned;
+  std::vector<std::vector<Counter>> groups;
+  std::size_t carried = 0;  ///< How many counters every group starts with. They feed the same measurements.
+  std::string pmu;
+  std::optional<std::vector<int>> cpus;  ///< The CPUs that have it; nothing for all.
+  bool per_package = false;              ///< It is opened on each of `cpus`, whatever the run's target.
+  bool one_core_type = false;            ///< A task's time on other core types is not multiplexing.
+
+  [[nodiscard]] std::size_t descriptors() const;
+};
+
+/// Nothing if the kernel has no such event. `pmu` is the event's own, for those outside the core.
+std::optional<CounterConfig> counter_config(const EncodedEvent& event, const CoreType& type, const Pmu& pmu);
+
+/// The index of a measurement, added to the layout if it is new.
+std::size_t measurement_index(Layout& layout, const Measurement& measurement);
+std::size_t place_index(Layout& layout, const Place& place);
+
+/// What to open for those plans. Adds their measurements to the layout.
+std::vector<Schedule> make_schedules(std::span<const Plan> plans, Mode mode, Side side, Layout& layout);
+
+}  // namespace ptool

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "analysis/analyzer.hpp"
+#include "base/error.hpp"
+#include "model/selection.hpp"
+
+namespace ptool {
+
+/// The models for a recording, from what it says of its machine and from its events.
+Processor processor_for_recording(const Source& source, const ModelOptions& options, const Notify& notify);
+
+/// Throws Error, saying what the recording holds and what was needed, if no metric follows from its events. Tells the
+/// user what had to be assumed or left out.
+void check_recording(const Source& source, const Processor& processor, const Selection& selection, bool single_thread,
+                     const Notify& notify);
+
+}  // namespace ptool

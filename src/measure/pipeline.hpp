@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+
+#include "analysis/analyzer.hpp"
+#include "analysis/totals.hpp"
+#include "base/error.hpp"
+
+namespace ptool {
+
+/// What to do with a run's windows. Either may be empty.
+struct Consumers {
+  std::function<void(const Layout&, const Counts&)> counts;
+  /// For each interval. Returning false ends the run.
+  std::function<bool(const Report&)> interval;
+};
+
+/// Reads the source to its end, and returns the total of its windows.
+Counts run_pipeline(Source& source, Analyzer& analyzer, const Consumers& consumers);
+
+/// Tells the user what is doubtful about a result as a whole, and what would help.
+void notify_about_quality(const Report& summary, bool live, const Notify& notify);
+
+}  // namespace ptool
