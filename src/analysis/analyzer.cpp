@@ -29,6 +29,7 @@ Value ratio(const Value& a, const Value& b) {
   if (b.value == 0) return {.metric = a.metric, .reason = "it would divide by zero"};
   result.value = a.value / b.value;
   result.error = std::hypot(a.error, result.value * b.error) / b.value;
+  result.error_is_lower_bound = a.error_is_lower_bound || b.error_is_lower_bound;
   result.coverage = std::min(a.coverage, b.coverage);
   return result;
 }

@@ -16,6 +16,24 @@ std::optional<double> unit_scale(const Event& event, std::string_view unit) {
   return std::nullopt;
 }
 
+/// An uncore instance without a count stays beside those that have one, so that their sum is seen to lack it.
+Binder::Candidates usable_among(const Binder::Candidates& all, const std::vector<bool>& usable) {
+  Binder::Candidates candidates;
+  for (const auto& [id, copies] : all) {
+    std::vector<Candidate> kept;
+    for (const Candidate& copy : copies) {
+      if (usable[copy.measurement]) kept.push_back(copy);
+    }
+    if (kept.empty()) continue;
+    for (const Candidate& copy : copies) {
+      const bool is_numbered = !id.pmu.empty() && copy.pmu.size() > id.pmu.size();
+      if (is_numbered && std::ranges::count(kept, copy.pmu, &Candidate::pmu) == 0) kept.push_back(copy);
+    }
+    candidates[id] = std::move(kept);
+  }
+  return candidates;
+}
+
 /// Chooses the inputs of one binding.
 class InputChooser {
  public:
@@ -159,12 +177,7 @@ std::vector<CompiledMetric> Binder::compile_all() const {
 }
 
 Binding Binder::bind(std::span<const int> metrics, const std::vector<bool>& usable) const {
-  Candidates candidates;
-  for (const auto& [id, copies] : candidates_) {
-    for (const Candidate& copy : copies) {
-      if (usable[copy.measurement]) candidates[id].push_back(copy);
-    }
-  }
+  const Candidates candidates = usable_among(candidates_, usable);
   Compiler compiler{*type_, conditions_, availability(candidates)};
   Compiler with_all_events{*type_, conditions_, availability(candidates_)};
   Binding binding;

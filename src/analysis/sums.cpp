@@ -78,13 +78,15 @@ Sum Adder::sum(const Input& input, const WeightedPlaces& weighted) const {
 
 Sum Adder::sum_packages(const Input& input, const PlaceSet& places) const {
   Sum sum;
-  for (const std::size_t measurement : input.measurements) {
-    for (const std::size_t place : places) {
-      // A total that lacks one memory controller would be too low.
-      if (counts_.at(measurement, place).share == 0 && counts_.at(input.measurements.front(), place).counted())
-        return {};
+  for (const std::size_t place : places) {
+    const std::size_t counted_before = sum.places;
+    bool lacks_one = false;
+    for (const std::size_t measurement : input.measurements) {
+      lacks_one = lacks_one || counts_.at(measurement, place).share == 0;
       add_cell(measurement, place, 1, sum);
     }
+    // A total that lacks one memory controller would be too low.
+    if (lacks_one && sum.places > counted_before) return {};
   }
   if (sum.places > 0) sum.coverage /= static_cast<double>(sum.places);
   apply_scale(input.scale, sum);

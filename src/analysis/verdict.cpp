@@ -30,6 +30,7 @@ Judge::Judge(const Model& model, std::span<const int> metrics) {
   const auto position_of = [&](int metric) { return std::ranges::find(metrics, metric) - metrics.begin(); };
   for (const int index : metrics) {
     const ModelMetric& metric = model.metrics[index];
+    if (metric.level > 0 && (top_level_ == 0 || metric.level < top_level_)) top_level_ = metric.level;
     Entry& entry = entries_.emplace_back();
     if (const auto parent = position_of(metric.parent); parent < std::ssize(metrics))
       entry.parent = static_cast<int>(parent);
@@ -106,6 +107,8 @@ std::pair<int, int> Judge::highest_children(std::span<const Value> values, int p
   for (int i = 0; i < std::ssize(entries_); ++i) {
     const Value& value = values[i];
     if (value.metric->level == 0 || entries_[i].parent != parent) continue;
+    // A deep node that was selected without its parent cannot be compared with those above it.
+    if (parent < 0 && value.metric->level != top_level_) continue;
     // Without all of level 1, the largest part may be the one that is missing.
     if (!is_trusted(value) && value.metric->level == 1) return {-1, -1};
     if (!is_trusted(value)) continue;

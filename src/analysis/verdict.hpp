@@ -35,6 +35,7 @@ class Judge {
   [[nodiscard]] std::pair<int, int> highest_children(std::span<const Value> values, int parent) const;
 
   std::vector<Entry> entries_;
+  int top_level_ = 0;  ///< The shallowest that has a node here.
   std::vector<double> slots_;
   std::vector<double> scratch_;
 };

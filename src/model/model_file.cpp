@@ -152,7 +152,8 @@ class ModelReader {
       return;
     }
     for (const auto& [key, value] : json.members()) set_metric_field(key, value, metric);
-    if (from_user_ && metric.formula.text.empty() && json["formula"].is_null()) throw Error{"it has no formula"};
+    const bool states_formula = std::ranges::count(json.members(), "formula", &Json::Member::first) > 0;
+    if (from_user_ && metric.formula.text.empty() && !states_formula) throw Error{"it has no formula"};
   }
 
   void set_metric_field(const std::string& key, const Json& value, ModelMetric& metric) const {

@@ -56,7 +56,7 @@ CpuIdentity identity_on(const Pmu& pmu, const Machine& machine) {
 std::vector<Pmu> core_pmus_of(const Machine& machine, const KnownCpu& cpu) {
   std::vector<Pmu> pmus;
   for (const Pmu* pmu : machine.core_pmus()) pmus.push_back(*pmu);
-  std::ranges::stable_partition(pmus, [](const Pmu& pmu) { return pmu.name == "cpu_core"; });
+  std::stable_partition(pmus.begin(), pmus.end(), [](const Pmu& pmu) { return pmu.name == "cpu_core"; });
   if (!pmus.empty()) return pmus;
   for (const KnownCpu::Core& core : cpu.cores) pmus.push_back({.name = core.pmu, .is_core = true});
   return pmus;

@@ -72,8 +72,8 @@ class Packer {
   }
 
   [[nodiscard]] EventSet in_opening_order(EventSet set) const {
-    std::ranges::stable_partition(set, [&](int index) { return event(index).topdown; });
-    std::ranges::stable_partition(set, [&](int index) { return index == problem_.slots; });
+    std::stable_partition(set.begin(), set.end(), [&](int index) { return event(index).topdown; });
+    std::stable_partition(set.begin(), set.end(), [&](int index) { return index == problem_.slots; });
     return set;
   }
 

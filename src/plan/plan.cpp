@@ -72,7 +72,9 @@ Plan plan_level(const CoreType& type, const PlanOptions& options, const Resource
     for (const int metric : plan.metrics) {
       Demand demand{.level = type.model->metrics[metric].level};
       const CompiledMetric compiled = compiler->compile(metric);
-      if (compiled.program.empty()) plan.uncountable.push_back(metric);
+      if (compiled.program.empty() && std::ranges::count(plan.uncountable, metric) == 0) {
+        plan.uncountable.push_back(metric);
+      }
       for (const int event : compiled.events) {
         const int index = index_of(compiler->events()[event], problem.events);
         EventSet& set = problem.events[index].event.on_core() ? demand.events : plan.other_events;
