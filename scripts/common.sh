@@ -5,8 +5,8 @@ root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
 
 # The names are Debian's.
 build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev)
-test_packages=(libgtest-dev libgmock-dev)
-check_packages=(git linux-perf mawk python3 flake8 shellcheck clang-format clang-tidy)
+test_packages=(libgtest-dev libgmock-dev python3)
+check_packages=(git linux-perf mawk flake8 shellcheck clang-format clang-tidy)
 
 # need_packages build|test|check: sets needed_packages for that job, and installs those that are missing.
 # Each job needs the packages of the ones before it.

@@ -8,6 +8,10 @@ target_compile_definitions(test_support PRIVATE PTOOL_SOURCE_DIR="${PROJECT_SOUR
 # Optimising GoogleTest's macros costs far more time than it saves.
 target_compile_options(test_support PUBLIC -O0)
 
+file(GLOB fakes CONFIGURE_DEPENDS fakes/*.cpp)
+add_library(test_fakes STATIC ${fakes})
+target_link_libraries(test_fakes PUBLIC test_support ptool_measure)
+
 # One test program for each folder of src.
 foreach(layer base machine model counts plan counters recording analysis measure output cli)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
@@ -15,5 +19,22 @@ foreach(layer base machine model counts plan counters recording analysis measure
     add_executable(${layer}_test ${sources})
     target_link_libraries(${layer}_test PRIVATE test_support ptool_${layer})
     add_test(NAME ${layer} COMMAND ${layer}_test)
+  endif()
+endforeach()
+target_link_libraries(measure_test PRIVATE test_fakes)
+
+# End-to-end tests of the binary, and checks against the reference data that PTOOL_REFERENCE names.
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.py)
+list(FILTER scripts EXCLUDE REGEX "^support/")
+foreach(script ${scripts})
+  cmake_path(GET script PARENT_PATH folder)
+  cmake_path(GET script STEM name)
+  add_test(NAME ${folder}/${name} COMMAND Python3::Interpreter -B -m unittest -v ${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  set_tests_properties(${folder}/${name} PROPERTIES
+    ENVIRONMENT "PTOOL=$<TARGET_FILE:ptool>;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support")
+  if(folder STREQUAL "reference")
+    set_tests_properties(${folder}/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'PTOOL_REFERENCE is not set'")
   endif()
 endforeach()

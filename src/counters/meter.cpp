@@ -31,15 +31,17 @@ bool Meter::is_attached(const CounterTarget& target) const {
 void Meter::set_enabled(bool enabled) {
   for (Attachment& attachment : attachments_) {
     if (std::exchange(attachment.enabled, enabled) == enabled) continue;
+    attachment.last_tick = kernel_->now();
     for (CounterGroup& group : attachment.groups) group.set_enabled(enabled);
   }
 }
 
-std::size_t Meter::read(std::size_t slice) {
-  return attachments_.remove_if([&](Attachment& attachment) { return !read(attachment, slice); });
+std::size_t Meter::read(std::size_t slice, Nanoseconds now) {
+  return attachments_.remove_if([&](Attachment& attachment) { return !read(attachment, slice, now); });
 }
 
-bool Meter::read(Attachment& attachment, std::size_t slice) {
+bool Meter::read(Attachment& attachment, std::size_t slice, Nanoseconds now) {
+  constexpr Nanoseconds coarsest_clock = std::chrono::milliseconds{20};
   const CounterTarget& target = attachment.target;
   const bool clock_always_runs = attachment.enabled && target.cpu >= 0 && target.cgroup_fd < 0;
   for (std::size_t g = 0; g < attachment.groups.size(); ++g) {
@@ -51,7 +53,8 @@ bool Meter::read(Attachment& attachment, std::size_t slice) {
       continue;
     }
     // A group of one cannot dissolve, but its clock stops.
-    const bool stopped = clock_always_runs && columns[CounterGroup::enabled_column] == enabled_before;
+    if (!clock_always_runs || columns[CounterGroup::enabled_column] > enabled_before) attachment.last_tick = now;
+    const bool stopped = now - attachment.last_tick > coarsest_clock;
     if (state == CounterGroup::State::dissolved || stopped) {
       window_.drop_if_empty();
       return false;

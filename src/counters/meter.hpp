@@ -24,7 +24,7 @@ class Meter {
   void set_enabled(bool enabled);
 
   /// Adds what has been counted to that slice. Closes the targets whose CPU went offline, and returns how many.
-  std::size_t read(std::size_t slice);
+  std::size_t read(std::size_t slice, Nanoseconds now);
   void merge_slices() { window_.merge_slices(); }
   /// `slice_length` tells how many slices a round of turns takes.
   void finish(Counts& counts, Nanoseconds slice_length);
@@ -37,9 +37,10 @@ class Meter {
     CounterTarget target;
     std::vector<CounterGroup> groups;
     bool enabled = false;
+    Nanoseconds last_tick{};  ///< When its clock was last seen to run.
   };
 
-  bool read(Attachment& attachment, std::size_t slice);
+  bool read(Attachment& attachment, std::size_t slice, Nanoseconds now);
 
   Kernel* kernel_;
   const Schedule* schedule_;

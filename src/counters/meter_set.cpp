@@ -96,9 +96,10 @@ void MeterSet::set_enabled(bool enabled) {
 }
 
 void MeterSet::read(std::size_t slice, bool all) {
+  const Nanoseconds now = kernel_.now();
   for (auto& [key, meter] : meters_) {
     if (!all && !meter.is_multiplexed()) continue;
-    if (const std::size_t lost = meter.read(meter.is_multiplexed() ? slice : 0); lost > 0) {
+    if (const std::size_t lost = meter.read(meter.is_multiplexed() ? slice : 0, now); lost > 0) {
       lost_ += lost;
       notify_(formatted("CPU {} went offline; it is counted again when it is back", layout_.places[key.first].id));
     }

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "analysis/analyzer.hpp"
+#include "fakes/fake_pmu.hpp"
+#include "measure/live_setup.hpp"
+#include "support/files.hpp"
+
+namespace ptool::test {
+
+/// One socket of an Intel model, such as 0x8f for Sapphire Rapids. Model 0x97 has a second PMU for its last CPU.
+Machine intel_machine(int model, int cores, int threads);
+
+/// A program of an Intel core that goes through phases, in which every event has its own rate.
+struct PhasedWorkload {
+  int phases = 1;
+  int shortest_ms = 5;
+  int longest_ms = 60;
+  bool same_ipc = false;  ///< Cycles and instructions then do not tell the phases apart.
+  bool idles = false;     ///< Phases also differ in how much of the time the CPU is awake.
+  bool cpus_in_step = true;
+  double slots_per_cycle = 4;
+  unsigned seed = 1;
+};
+Rates phased_rates(const PhasedWorkload& workload, int cpus, int milliseconds);
+
+/// A live run on a FakePmu, from the request to the reports.
+class FakeRun {
+ public:
+  FakeRun(Machine machine, FakePmuOptions pmu, const LiveRequest& request);
+
+  /// `recording` gets what --perf-output would.
+  void run(LiveOptions timing = {}, AnalysisOptions analysis = {});
+  /// The summary's value in the first scope, or the named one. Throws if it has none.
+  [[nodiscard]] const Value& value(std::string_view name, std::string_view scope = {}) const;
+
+  FakePmu pmu;
+  TempFolder root;
+  std::vector<std::string> notices;
+  std::unique_ptr<LiveSetup> setup;
+  std::vector<Report> intervals;
+  Report summary;
+  std::string recording;
+};
+
+}  // namespace ptool::test
