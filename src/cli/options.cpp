@@ -26,8 +26,33 @@ struct GroupOption {
   std::string_view group;
   std::string_view help;
 };
-constexpr std::array<GroupOption, 1> group_options{{
+constexpr std::array<GroupOption, 3> group_options{{
     {"--sw", "Software", "add CPU use, context switches, migrations and page faults"},
+    {"--frequency", "Frequency", "add the clock rate"},
+    {"--power", "Power", "add power, from RAPL"},
+}};
+
+struct SelectionFlag {
+  std::string_view names;
+  bool Selection::*member;
+  std::string_view help;
+};
+constexpr std::array<SelectionFlag, 4> selection_flags{{
+    {"-m,--metrics", &Selection::info, "add the informational metrics"},
+    {"-B,--bottlenecks", &Selection::bottlenecks, "add the bottleneck view, which regroups the tree by cause"},
+    {"-N,--node-metrics", &Selection::node_metrics, "add the metrics related to nodes over their thresholds"},
+    {"--all", &Selection::everything, "every node and metric"},
+}};
+
+struct SelectionList {
+  std::string_view name;
+  std::vector<std::string> Selection::*member;
+  std::string_view help;
+};
+constexpr std::array<SelectionList, 3> selection_lists{{
+    {"--nodes", &Selection::nodes, "+X add, -X drop, X* with children, X*/3 to level 3, X^ with siblings, !X only"},
+    {"--metric-group", &Selection::groups, "add these groups, or drop -GROUP"},
+    {"--areas", &Selection::areas, "add these areas, such as BE/Mem or Info.Memory"},
 }};
 
 void add_ids(const std::string& text, std::vector<int>& ids) {
@@ -80,6 +105,13 @@ void add_metric_options(OptionParser& parser, MetricOptions& options) {
   parser.group("Metrics");
   parser.value("-l,--level", "N", "depth of the tree (default: the deepest without multiplexing)",
                [&selection](const std::string& text) { selection.level = integer_option(text, 0, 99); });
+  for (const SelectionFlag& option : selection_flags) {
+    parser.flag(std::string{option.names}, std::string{option.help}, selection.*option.member);
+  }
+  for (const SelectionList& option : selection_lists) {
+    parser.value(std::string{option.name}, "LIST", std::string{option.help},
+                 [&selection, option](const std::string& text) { append_list_option(text, selection.*option.member); });
+  }
   for (const GroupOption& option : group_options) {
     parser.flag(std::string{option.name}, std::string{option.help},
                 [&selection, option] { selection.extra_groups.emplace_back(option.group); });
@@ -163,6 +195,13 @@ std::vector<std::string> options_to_record(const MetricOptions& options) {
   const Selection& selection = options.selection;
   std::vector<std::string> words;
   if (selection.level) words.push_back(formatted("--level={}", *selection.level));
+  for (const SelectionFlag& option : selection_flags) {
+    if (selection.*option.member) words.emplace_back(split(option.names, ',').back());
+  }
+  for (const SelectionList& option : selection_lists) {
+    if (!(selection.*option.member).empty())
+      words.push_back(formatted("{}={}", option.name, join(selection.*option.member, ",")));
+  }
   for (const GroupOption& option : group_options) {
     if (std::ranges::count(selection.extra_groups, option.group) > 0) words.emplace_back(option.name);
   }

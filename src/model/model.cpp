@@ -97,6 +97,10 @@ int Model::depth() const {
 std::vector<std::string> spellings_of(const Metric& metric) {
   std::vector<std::string> names = metric.aliases;
   names.push_back(metric.name);
+  if (metric.area.starts_with("Info.")) {
+    // Intel's own name, such as Info_Thread_UopPI.
+    std::ranges::replace(names.emplace_back(metric.area + "_" + metric.name), '.', '_');
+  }
   for (std::size_t i = 0, plain = names.size(); i < plain; ++i) names.push_back("tma_" + names[i]);
   if (metric.path != metric.name) names.push_back(metric.path);
   return names;
