@@ -163,7 +163,7 @@ Compiler::Available Binder::availability(const Candidates& candidates) const {
   return [this, &candidates](const EncodedEvent& each) {
     const auto found = candidates.find(each.id);
     if (found == candidates.end() || !unit_scale(each.event, found->second.front().unit)) return false;
-    return !each.event.tasks_only || subject_ == Subject::tasks || has_cgroups_;
+    return !each.event.tasks_only || ((subject_ == Subject::tasks || has_cgroups_) && type_->label.empty());
   };
 }
 

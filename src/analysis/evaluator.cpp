@@ -129,8 +129,13 @@ void Evaluator::compute(const Binding& binding, const BoundMetric& metric, doubl
   value.value = run(metric, [](std::size_t) { return 0.0; });
   if (!std::isfinite(value.value)) {
     value.value = no_value;
-    const bool timeless = std::isnan(slots_[slot::seconds]) && metric.compiled.program.reads(slot::seconds);
-    downgrade(value, Status::absent, timeless ? "the run's length is not known" : "it would divide by zero");
+    const auto lacks = [&](std::uint32_t input) {
+      return std::isnan(slots_[input]) && metric.compiled.program.reads(input);
+    };
+    if (lacks(slot::seconds)) downgrade(value, Status::absent, "the run's length is not known");
+    if (lacks(slot::cpus) || lacks(slot::sockets))
+      downgrade(value, Status::absent, "it needs a known number of whole CPUs");
+    downgrade(value, Status::absent, "it would divide by zero");
   } else if (std::ranges::none_of(inputs_, &Sum::multiplexed)) {
     value.error = 0;
   } else if (std::ranges::all_of(inputs_, &Sum::error_known)) {

@@ -23,7 +23,10 @@ bool ModelAnalysis::append_values(const Layout& layout, const Counts& counts, co
                                   std::vector<Value>& values) {
   values.resize(values.size() + list_.metrics.size());
   const std::span<Value> own = std::span{values}.last(list_.metrics.size());
-  const auto cpus = std::ranges::count_if(scope.cpus, [&](int cpu) { return type_->has_cpu(cpu); });
+  // A task has no number of CPUs, and a description may not say which CPUs are of which type.
+  const bool knows_cpus =
+      subject_ != Subject::tasks && (type_->label.empty() || type_->pmu.cpus || scope.kind >= ScopeKind::core);
+  const auto cpus = std::ranges::count_if(scope.cpus, [&](int cpu) { return knows_cpus && type_->has_cpu(cpu); });
   const Adder adder{layout, counts, binding_, !type_->label.empty()};
   const bool counted =
       evaluator_.evaluate(adder, binding_, scope, {counts.seconds, static_cast<std::size_t>(cpus)}, own);

@@ -22,7 +22,7 @@ using ChooseMetrics = std::function<MetricList(const CoreType& type, const Binde
 class ModelAnalysis {
  public:
   ModelAnalysis(const CoreType& type, Subject subject, bool single_thread)
-      : type_(&type), binder_(type, subject, single_thread) {}
+      : type_(&type), subject_(subject), binder_(type, subject, single_thread) {}
 
   [[nodiscard]] const CoreType& type() const { return *type_; }
   [[nodiscard]] const Binder& binder() const { return binder_; }
@@ -39,6 +39,7 @@ class ModelAnalysis {
   void hide_unrelated(std::span<Value> values) const;
 
   const CoreType* type_;
+  Subject subject_;
   Binder binder_;
   bool chosen_ = false;
   MetricList list_;

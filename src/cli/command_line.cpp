@@ -33,6 +33,7 @@ int run_main_job(Arguments arguments, Console& console) {
     console.out.write(formatted("ptool {}\n", version()));
     return 0;
   }
+  if (options.listing) return run_listing(options, console);
   if (options.gen_script) return run_gen_script(options, console);
   return options.imports.empty() ? run_live(options, console) : run_import(options, console);
 }

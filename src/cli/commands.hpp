@@ -11,6 +11,7 @@ int run_command_line(Arguments arguments, Console& console);
 
 int run_live(const Options& options, Console& console);
 int run_import(const Options& options, Console& console);
+int run_listing(const Options& options, Console& console);
 int run_gen_script(const Options& options, Console& console);
 
 /// The machine that the options describe, or else this one.

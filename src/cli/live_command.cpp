@@ -17,6 +17,12 @@ std::string now_in_iso_8601() {
   return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
 }
 
+Machine this_machine(const MetricOptions& options) {
+  Selection beyond_the_tree = options.selection;
+  beyond_the_tree.level.reset();
+  return read_machine("", model_pmu_names(beyond_the_tree.is_explicit() || !options.models.model_files.empty()));
+}
+
 }  // namespace
 
 LiveRequest live_request(const Options& options) {
@@ -30,7 +36,8 @@ LiveRequest live_request(const Options& options) {
           .core_type = counting.core_type,
           .reserved_counters = counting.reserved_counters,
           .no_uncore = counting.no_uncore,
-          .needs_hardware = selection.is_explicit(),
+          .needs_hardware = selection.is_explicit() || !options.metrics.models.model_files.empty() ||
+                            std::ranges::count(selection.extra_groups, "Frequency") > 0,
           .splits_cpus =
               std::ranges::any_of(options.analysis.scopes, [](ScopeKind kind) { return kind != ScopeKind::global; })};
 }
@@ -44,7 +51,7 @@ int run_live(const Options& options, Console& console) {
   const Inheritance inheritance = Inheritance::current();
   Reporter reporter{options, console, target.command.empty() ? console.out : console.err};
   const auto kernel = make_linux_kernel();
-  LiveSetup setup{*kernel, "", read_machine("", model_pmu_names()), live_request(options), console.notifier()};
+  LiveSetup setup{*kernel, "", this_machine(options.metrics), live_request(options), console.notifier()};
   RunInfo& info = setup.info();
   MetricOptions recorded = options.metrics;
   if (!setup.has_hardware()) recorded.selection.extra_groups.emplace_back("Software");

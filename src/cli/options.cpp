@@ -77,9 +77,27 @@ void add_output_options(OptionParser& parser, Options& options) {
                [&output](const std::string& text) { output.csv_separator = text == "\\t" ? "\t" : text; });
   parser.value("--perf-output", "FILE", "save the counts, for --import", output.perf_output);
   parser.flag("--no-desc", "do not explain the bottleneck", [&output] { output.describe = false; });
+  parser.flag("--long-desc", "explain every node and metric that is shown", output.long_descriptions);
+  parser.flag("--only-bottleneck", "of the tree, show only the bottleneck", output.only_bottleneck);
   parser.flag("-g,--print-group", "show the groups of counters", output.print_groups);
   parser.flag("-q,--quiet", "print no notices", options.quiet);
   parser.flag("--version", "print the version", options.version);
+}
+
+void add_listing_options(OptionParser& parser, Options& options) {
+  parser.group("Asking about the model (names or their beginnings may follow; NAME^ is exact)");
+  const auto add = [&](std::string name, std::string help, Listing listing) {
+    parser.flag(std::move(name), std::move(help), [&options, listing] {
+      const bool adds_to_another = options.listing && options.listing != listing && listing <= Listing::all;
+      options.listing = adds_to_another ? Listing::all : listing;
+    });
+  };
+  add("--list-nodes", "the tree", Listing::nodes);
+  add("--list-metrics", "the other metrics", Listing::metrics);
+  add("--list-metric-groups", "the groups", Listing::groups);
+  add("--list-all", "all three", Listing::all);
+  add("--describe", "meaning, formula, threshold and events", Listing::description);
+  add("--show-cpu", "the CPU's short name, sockets, cores and threads", Listing::cpu);
 }
 
 void check_combinations(const Options& options) {
@@ -117,6 +135,12 @@ void add_metric_options(OptionParser& parser, MetricOptions& options) {
                 [&selection, option] { selection.extra_groups.emplace_back(option.group); });
   }
   parser.flag("-S,--single-thread", "take the sibling of each SMT thread to be idle", options.models.single_thread);
+}
+
+void add_model_file_options(OptionParser& parser, ModelOptions& models) {
+  parser.value("--model", "FILE", "add your own metrics",
+               [&models](const std::string& file) { models.model_files.push_back(file); });
+  parser.value("--vendor-data", "DIR", "use a vendor's own event and metric files", models.vendor_data);
 }
 
 void add_machine_options(OptionParser& parser, MachineOptions& machine, ModelOptions& models) {
@@ -167,6 +191,7 @@ OptionParser main_parser(Options& options) {
   OptionParser parser{std::string{usage}};
   add_target_options(parser, options.counting);
   add_metric_options(parser, options.metrics);
+  add_model_file_options(parser, options.metrics.models);
   add_scope_options(parser, options.analysis);
   parser.group("Other machines");
   parser.flag("--gen-script", "write a script that collects with perf", options.gen_script);
@@ -174,6 +199,7 @@ OptionParser main_parser(Options& options) {
                [&options](const std::string& path) { options.imports.push_back(path); });
   add_machine_options(parser, options.machine, options.metrics.models);
   add_output_options(parser, options);
+  add_listing_options(parser, options);
   return parser;
 }
 

@@ -40,8 +40,13 @@ struct OutputOptions {
   bool summary = false;
   bool verbose = false;
   bool describe = true;
+  bool long_descriptions = false;
+  bool only_bottleneck = false;
   bool print_groups = false;
 };
+
+/// What to print about the model, instead of measuring.
+enum class Listing { nodes, metrics, groups, all, description, cpu };
 
 /// The options of the main job.
 struct Options {
@@ -51,12 +56,14 @@ struct Options {
   AnalysisOptions analysis{.scopes = {}};
   OutputOptions output;
   std::vector<std::string> imports;
+  std::optional<Listing> listing;
   bool gen_script = false;
   bool quiet = false;
   bool version = false;
 };
 
 void add_metric_options(OptionParser& parser, MetricOptions& options);
+void add_model_file_options(OptionParser& parser, ModelOptions& models);
 void add_machine_options(OptionParser& parser, MachineOptions& machine, ModelOptions& models);
 void add_target_options(OptionParser& parser, CountingOptions& options);
 void add_scope_options(OptionParser& parser, AnalysisOptions& options);

@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "measure/pipeline.hpp"
 #include "output/csv_output.hpp"
+#include "output/filter.hpp"
 #include "output/text_output.hpp"
 
 namespace ptool {
@@ -39,9 +40,11 @@ void Reporter::begin(const RunInfo& info, const Processor& processor) {
       .has_scopes = processor.hybrid() || std::ranges::any_of(options_.analysis.scopes, is_part),
       .show_summary = output.summary,
       .verbose = output.verbose,
-      .describe = output.describe};
+      .describe = output.describe,
+      .describe_all = output.long_descriptions};
   outputs_.push_back(output.csv_separator ? make_csv_output(*results_, context, *output.csv_separator)
                                           : make_text_output(*results_, context, detect_terminal(results_->fd())));
+  if (output.only_bottleneck) outputs_.back() = only_bottleneck(std::move(outputs_.back()));
 }
 
 const Report& Reporter::run(Source& source, Analyzer& analyzer, bool live) {

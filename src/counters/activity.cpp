@@ -69,6 +69,9 @@ void TallyMeter::finish(Counts& counts, std::uint64_t window_ns) {
   for (auto& [key, series] : series_) {
     if (!std::exchange(series.fresh, false)) continue;
     const double value = std::round(std::exchange(series.change, 0) * 1e3) / 1e3;
+    // /proc/stat moves in steps of 10 ms, which would make a false zero of a much shorter window.
+    constexpr std::uint64_t half_a_step_ns = 5'000'000;
+    if (window_ns < half_a_step_ns && layout_.measurements[key.first].spelling == busy_time) continue;
     counts.set(key.first, key.second, Cell::from_row(value, window_ns, all_the_time));
   }
 }

@@ -42,6 +42,14 @@ std::optional<int> id_of(const Memberships& memberships, int cpu) {
   return found != memberships.end() ? std::optional{found->second.id} : std::nullopt;
 }
 
+/// The kernel writes -1 where the firmware gives no id; then only the lists of members tell the sockets apart.
+void number_nameless(Memberships& sockets) {
+  std::map<int, int> ranks;
+  for (auto& [cpu, socket] : sockets) {
+    if (socket.id < 0) socket.id = ranks.try_emplace(socket.first_cpu, static_cast<int>(ranks.size())).first->second;
+  }
+}
+
 /// Sets `core` and `thread`. Where a socket's core ids repeat, across dies or clusters, its cores are numbered anew.
 void number_cores(std::vector<Cpu>& cpus, const Memberships& cores) {
   struct Core {
@@ -112,6 +120,7 @@ std::vector<Cpu> read_topology(const Sysfs& sysfs, const CpuInfo& info) {
     for (const auto& [number, processor] : info.processors) numbers.push_back(number);
   }
   Memberships sockets = read_memberships(sysfs, numbers, "physical_package_id", "core_siblings_list");
+  number_nameless(sockets);
   Memberships cores = read_memberships(sysfs, numbers, "core_id", "thread_siblings_list");
   const Memberships dies = read_memberships(sysfs, numbers, "die_id", "die_cpus_list");
   for (const auto& [number, processor] : info.processors) {
@@ -122,7 +131,6 @@ std::vector<Cpu> read_topology(const Sysfs& sysfs, const CpuInfo& info) {
   std::vector<Cpu> cpus;
   cpus.reserve(numbers.size());
   for (const int number : numbers) {
-    // The kernel writes -1 where the firmware gives no id.
     cpus.push_back({.number = number,
                     .socket = std::max(id_of(sockets, number).value_or(0), 0),
                     .die = std::max(id_of(dies, number).value_or(0), 0),

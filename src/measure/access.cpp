@@ -55,10 +55,13 @@ Obstacle explain_refusal(int error, Reach reach, const PerfSettings& settings) {
   // The paranoid level gives EACCES, and only a filter gives EPERM or ENOSYS on a kernel that has perf events.
   const bool too_paranoid = error == EACCES && settings.paranoid > paranoid_for(reach);
   if (too_paranoid) {
+    const std::string capability =
+        settings.paranoid > 2 ? "SYS_ADMIN" : "PERFMON";  // Debian's level 3 heeds only the first
     return {
         formatted("kernel.perf_event_paranoid is {}, which forbids {}", settings.paranoid.value_or(0), describe(reach)),
-        formatted("run 'sudo sysctl kernel.perf_event_paranoid={}', or run ptool {}", std::min(paranoid_for(reach), 1),
-                  settings.container ? "in a container started with --cap-add SYS_ADMIN" : "with sudo")};
+        formatted("run 'sudo sysctl kernel.perf_event_paranoid={}'{}, or run ptool as root{}",
+                  std::min(paranoid_for(reach), 1), settings.container ? " on the host" : "",
+                  settings.container ? " with --cap-add " + capability : "")};
   }
   if (settings.seccomp_filter && (forbidden || error == ENOSYS)) {
     return {formatted("a seccomp filter{} blocks perf_event_open", settings.container ? " of this container" : ""),

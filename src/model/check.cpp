@@ -40,13 +40,18 @@ void check_threshold(const std::string& text, std::span<const Model* const> mode
 
 }  // namespace
 
-void check_models(std::span<const Model* const> models) {
+void check_models(std::span<const Model* const> models, std::span<const std::string> files) {
+  const auto is_checked = [&](const Definition& each) {
+    return files.empty() || std::ranges::count(files, each.file) > 0;
+  };
   for (const Model* model : models) {
     for (const auto& entry : model->definitions) {
+      if (!is_checked(entry.second)) continue;
       with_context(formatted("{}: {}", entry.second.file, entry.first),
                    [&] { check_formula(entry.second.text, models); });
     }
     for (const ModelMetric& metric : model->metrics) {
+      if (!metric.from_user && !is_checked(metric.formula)) continue;
       with_context(formatted("{}: {}", metric.formula.file, metric.name), [&] {
         check_formula(metric.formula.text, models);
         if (!metric.threshold.empty()) with_context("threshold", [&] { check_threshold(metric.threshold, models); });

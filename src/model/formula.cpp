@@ -52,9 +52,10 @@ struct Function {
   std::optional<Operator> op;
 };
 
-constexpr std::array<Function, 7> functions{{
+constexpr std::array<Function, 8> functions{{
     {"min", 2, Operator::minimum},
     {"max", 2, Operator::maximum},
+    {"d_ratio", 2, Operator::divide},
     {"abs", 1, Operator::absolute},
     {"either", 0, std::nullopt},
     {"estimate", 1, std::nullopt},

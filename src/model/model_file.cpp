@@ -145,6 +145,7 @@ class ModelReader {
 
   void set_metric(const std::string& name, const Json& json) {
     if (name.empty()) throw Error{"a metric needs a name"};
+    const bool is_new = model_.metric_index(name) < 0;
     ModelMetric& metric = model_.edit_metric(name);
     metric.from_user = from_user_;
     if (json.kind() != Json::Kind::object) {
@@ -153,7 +154,8 @@ class ModelReader {
     }
     for (const auto& [key, value] : json.members()) set_metric_field(key, value, metric);
     const bool states_formula = std::ranges::count(json.members(), "formula", &Json::Member::first) > 0;
-    if (from_user_ && metric.formula.text.empty() && !states_formula) throw Error{"it has no formula"};
+    // A catalogued metric may have its formula on only one of a hybrid part's core types.
+    if (from_user_ && is_new && !states_formula) throw Error{"it has no formula"};
   }
 
   void set_metric_field(const std::string& key, const Json& value, ModelMetric& metric) const {

@@ -37,6 +37,9 @@ struct KnownCpu {
   std::vector<int> steppings;  ///< Empty for all.
   std::vector<Core> cores;
 
+  [[nodiscard]] CpuIdentity example() const {
+    return {vendor, family, models.front(), steppings.empty() ? 0xf : steppings.front()};
+  }
   [[nodiscard]] bool matches(const CpuIdentity& identity) const;
 };
 

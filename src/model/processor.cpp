@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "model/check.hpp"
 #include "model/model_file.hpp"
+#include "model/vendor_data.hpp"
 
 namespace ptool {
 namespace {
@@ -91,6 +92,11 @@ CoreType on_machine(CoreType type, Model model, const Machine& machine) {
 Model load_model(const Choice& choice, const ModelOptions& options) {
   Model model;
   apply_builtin_model(choice.model, model);
+  if (!options.vendor_data.empty()) {
+    if (choice.model == "intel/architectural") apply_builtin_model("intel/nodes", model);
+    if (choice.model == "generic") apply_builtin_model("tree", model);
+    apply_vendor_data({options.vendor_data, choice.identity, choice.label}, model);
+  }
   for (const std::string& file : options.model_files) apply_user_model(file, read_file(file), model);
   model.finish();
   return model;
@@ -136,10 +142,15 @@ Processor identify_processor(const Machine& machine, const ModelOptions& options
     const KnownCpu cpu = pmus.size() > 1 ? choose(choice.identity) : main;
     if (pmus.size() > 1 || pmu.name == "cpu_atom") choice.label = label_of(pmu, choice.identity);
     choice.model = model_on(pmu, cpu);
+    if (!options.force_cpu.empty()) choice.identity = cpu.example();
     const CoreType type{.label = choice.label, .pmu = pmu, .vendor = cpu.vendor};
     processor.types.push_back(on_machine(type, load_model(choice, options), machine));
   }
-  if (!options.model_files.empty()) check_models(processor.models());
+  if (!options.vendor_data.empty() && processor.name.empty()) {
+    processor.name = "vendor-data";
+    processor.title = options.vendor_data;
+  }
+  if (!options.model_files.empty()) check_models(processor.models(), options.model_files);
   return processor;
 }
 
@@ -148,6 +159,10 @@ Processor processor_without_counters(const Machine& machine) {
   return {.system = on_machine(system, builtin_model("system"), machine)};
 }
 
-std::vector<std::string> model_pmu_names() { return {"power", "uncore_imc"}; }
+std::vector<std::string> model_pmu_names(bool all) {
+  std::vector<std::string> names{"power", "msr", "uncore_imc", "uncore_imc_free_running", "amd_umc"};
+  if (all) names.insert(names.end(), {"uncore_cha", "uncore_upi", "uncore_arb", "uncore_cbox", "amd_l3", "amd_df"});
+  return names;
+}
 
 }  // namespace ptool

@@ -200,7 +200,7 @@ class CsvOutput final : public Output {
     buffer_ += metric.area;
     fields_.number(buffer_, value.value);
     buffer_ += is_node && value.has_threshold && !value.over_threshold ? metric.unit_under_threshold : metric.unit;
-    if (is_bottleneck && context_.describe) {
+    if ((is_bottleneck || context_.describe_all) && context_.describe) {
       append_word(scratch_.assign(value.metric->about), value.metric->advice);
       fields_.text(buffer_, scratch_);
     } else {

@@ -16,6 +16,7 @@ struct OutputContext {
   bool show_summary = false;  ///< --summary
   bool verbose = false;       ///< -v: also show what is under its threshold.
   bool describe = true;       ///< Explain the bottleneck.
+  bool describe_all = false;  ///< And everything else that is shown.
 };
 
 /// One output format.

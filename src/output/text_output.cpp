@@ -109,6 +109,7 @@ class TextOutput final : public Output {
       for (const ScopeReport* scope : scopes) add_paragraph(out, result(*scope, report.scopes.size() > 1));
       add_paragraph(out, report.scopes.empty() ? "Nothing was measured.\n" : idle_note(report, scopes));
     }
+    if (context_.describe_all) add_paragraph(out, glossary(scopes));
     sink_.write(out);
   }
 
@@ -235,6 +236,17 @@ class TextOutput final : public Output {
 
   [[nodiscard]] std::string highlighted(const Metric& node, const ScopeReport& scope) const {
     return style_.tint(Families{{&scope, 1}}.of(node), style_.bold(printable(node.name)));
+  }
+
+  std::string glossary(Scopes scopes) {
+    std::string out;
+    for (const ScopeReport* scope : scopes) {
+      for (const Value& value : scope->values) {
+        const std::string text = is_shown(value, context_.verbose) ? explanation(*value.metric) : "";
+        if (!text.empty()) append(out, "{}\n{}", style_.bold(printable(value.metric->name)), text);
+      }
+    }
+    return out;
   }
 
   /// Each node is explained once.

@@ -17,7 +17,9 @@ bool can_count(const EncodedEvent& each, const CoreType& type, const PlanOptions
     const bool is_sure = type.pmu.listed || (event.sysfs.empty() && !event.core_wide());
     if (!is_sure || each.id.config[1] != 0) return false;
   }
-  if (event.tasks_only) return !options.counts_cpus;
+  // A task's clock runs on every core type.
+  if (event.tasks_only) return !options.counts_cpus && type.label.empty();
+  if (event.pmu == "msr" && options.mode != Mode::all) return false;  // it cannot tell the modes apart
   // A task's count of its whole core would include whatever ran beside it.
   if (event.core_wide() && !options.counts_cpus) return false;
   if (event.topdown) {

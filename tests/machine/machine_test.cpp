@@ -348,9 +348,7 @@ void expect_reference_row(const std::string& folder, const std::vector<std::stri
   } else if (row[id] != "-") {
     EXPECT_THAT(std::string{row[1]}, ::testing::StartsWith(machine.cpu_name()));
   }
-  // POWER7 gives no socket ids. The table has lscpu's guess of a socket for each core; ptool makes them one.
-  const int expected_sockets = row[1] == "POWER7" ? 1 : parse_int(row[sockets]).value_or(machine.socket_count());
-  EXPECT_EQ(machine.socket_count(), expected_sockets);
+  EXPECT_EQ(machine.socket_count(), parse_int(row[sockets]).value_or(machine.socket_count()));
   EXPECT_EQ(machine.core_count(), parse_int(row[cores]).value_or(machine.core_count()));
   EXPECT_EQ(std::ssize(machine.cpus), parse_int(row[threads]).value_or(1));
 }
