@@ -33,10 +33,12 @@ LEFT_OUT = [
 
 # Events that Intel's formulas do not use on every CPU that has them.
 SHARED_EVENTS = {*TOPDOWN_FIELDS, "BR_INST_RETIRED.ALL_BRANCHES", "BR_MISP_RETIRED.ALL_BRANCHES"}
-GUEST_EVENTS = {"TOPDOWN.SLOTS_P", "TOPDOWN.BACKEND_BOUND_SLOTS", "TOPDOWN.BR_MISPREDICT_SLOTS", "TOPDOWN.MEMORY_BOUND_SLOTS",
-                "IDQ_UOPS_NOT_DELIVERED.CORE", "IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE", "IDQ_BUBBLES.CORE",
-                "IDQ_BUBBLES.CYCLES_0_UOPS_DELIV.CORE", "UOPS_RETIRED.SLOTS", "UOPS_RETIRED.HEAVY",
-                "CPU_CLK_UNHALTED.ONE_THREAD_ACTIVE", "CPU_CLK_UNHALTED.REF_XCLK"}
+GUEST_EVENTS = {
+    "TOPDOWN.SLOTS_P", "TOPDOWN.BACKEND_BOUND_SLOTS", "TOPDOWN.BR_MISPREDICT_SLOTS", "TOPDOWN.MEMORY_BOUND_SLOTS",
+    "IDQ_UOPS_NOT_DELIVERED.CORE", "IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE",
+    "IDQ_BUBBLES.CORE", "IDQ_BUBBLES.CYCLES_0_UOPS_DELIV.CORE", "UOPS_RETIRED.SLOTS", "UOPS_RETIRED.HEAVY",
+    "CPU_CLK_UNHALTED.ONE_THREAD_ACTIVE", "CPU_CLK_UNHALTED.REF_XCLK",
+}
 
 
 class Checks:
@@ -55,9 +57,10 @@ class Checks:
         cls.events = {name: event for name, event in cls.model["events"].items() if "code" in event}
 
     def assert_values(self, names):
+        pmu = "cpu_core" if self.core else "cpu"
         for threads in self.thread_counts:
             with self.subTest(threads=threads):
-                target = Target("GenuineIntel", 6, self.number, self.stepping, threads, "cpu_core" if self.core else "cpu")
+                target = Target("GenuineIntel", 6, self.number, self.stepping, threads, pmu)
                 self.assert_same_values(target, {short_name(name): self.intel.function(name, target) for name in names})
 
     def test_nodes_and_bottlenecks(self):
@@ -95,7 +98,7 @@ class Checks:
     def test_event_counters(self):
         counters = self.model["counters"]
         general = set(range(counters.get("general_without_smt", counters["general"])))
-        self.assertEqual(general, self.intel.counters("BR_INST_RETIRED.ALL_BRANCHES") | self.intel.counters("UOPS_ISSUED.ANY"))
+        self.assertEqual(general, self.intel.counters("UOPS_ISSUED.ANY"))
         found = {}
         for name, event in self.events.items():
             if "pmu" not in event:

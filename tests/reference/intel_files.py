@@ -178,7 +178,7 @@ class IntelFiles:
         return evaluate
 
     def threshold(self, name):
-        """A metric's threshold as a function of values by Intel's names, and each input's limit; None if it has none."""
+        """A threshold as a function of values by Intel's names, and each input's limit; None if there is none."""
         threshold = self.metrics[name].get("Threshold", {})
         if not threshold.get("Formula"):
             return None
