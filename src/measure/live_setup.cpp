@@ -58,7 +58,7 @@ std::optional<Obstacle> LiveSetup::negotiate_access() {
   TargetRequest target = request_.target;
   bool explained = false;
   if (!target.follows_tasks()) {
-    const auto obstacle = check(Reach::system);
+    auto obstacle = check(Reach::system);
     if (!obstacle) return std::nullopt;
     const bool is_plain =
         !target.whole_system && target.cpus.empty() && target.cgroups.empty() && !request_.needs_hardware;

@@ -8,19 +8,30 @@ from ptool_test import EXAMPLE, PTOOL, Case, needs, rows_of, values_of
 
 TOUCH_PAGES = "import mmap; m = mmap.mmap(-1, 4096 * 20000); m.madvise(mmap.MADV_NOHUGEPAGE); m[::4096] = bytes(20000)"
 
-SKYLAKE_WITHOUT_SMT = "".join(f"processor : {n}\nvendor_id : GenuineIntel\ncpu family : 6\nmodel : 94\nstepping : 3\n"
-                              f"physical id : {n}\ncore id : 0\n\n" for n in range(2))
+SKYLAKE_WITHOUT_SMT = "".join(
+    f"processor : {n}\nvendor_id : GenuineIntel\ncpu family : 6\nmodel : 94\nstepping : 3\n"
+    f"physical id : {n}\ncore id : 0\n\n"
+    for n in range(2)
+)
 
 
 def skylake_rows(time, cpu, cycles, undelivered, retired):
-    counts = {"cycles": cycles, "instructions": retired, "cpu/event=0x9c,umask=0x1/": undelivered, "r02c2": retired,
-              "UOPS_ISSUED.ANY": retired, "cpu/umask=0x1,event=0xd/": 0}
+    counts = {
+        "cycles": cycles,
+        "instructions": retired,
+        "cpu/event=0x9c,umask=0x1/": undelivered,
+        "r02c2": retired,
+        "UOPS_ISSUED.ANY": retired,
+        "cpu/umask=0x1,event=0xd/": 0,
+    }
     return "".join(f"{time:.9f};CPU{cpu};{count};;{event};1000000000;100.00;;\n" for event, count in counts.items())
 
 
 class Live(Case):
     def test_a_command_is_counted_with_its_children(self):
-        result = self.ptool("--sw", "-x,", "-o", "out.csv", "sh", "-c", f"{sys.executable} -c '{TOUCH_PAGES}'; echo done")
+        result = self.ptool(
+            "--sw", "-x,", "-o", "out.csv", "sh", "-c", f"{sys.executable} -c '{TOUCH_PAGES}'; echo done"
+        )
         self.assertEqual(result.stdout, "done\n")
         self.assertGreater(values_of(self.read("out.csv"))["all"]["Page_Faults"], 20000)
 
@@ -52,12 +63,17 @@ class Live(Case):
         self.assertEqual(self.execute(["bash", "-o", "pipefail", "-c", f"'{PTOOL}' -q -I 10 -x, | head -1"]).stderr, "")
 
     def test_a_process_is_followed_with_all_its_threads_until_it_exits(self):
-        program = (f"import sys, threading\ndef work():\n  print(flush=True); sys.stdin.readline(); {TOUCH_PAGES}\n"
-                   "threading.Thread(target=work).start()")
+        program = (
+            f"import sys, threading\ndef work():\n  print(flush=True); sys.stdin.readline(); {TOUCH_PAGES}\n"
+            "threading.Thread(target=work).start()"
+        )
         with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as target:
             target.stdout.readline()
-            with subprocess.Popen([PTOOL, "-q", "--sw", "-x,", "-I", "20", "--summary", "-p", str(target.pid)],
-                                  stdout=subprocess.PIPE, text=True) as run:
+            with subprocess.Popen(
+                [PTOOL, "-q", "--sw", "-x,", "-I", "20", "--summary", "-p", str(target.pid)],
+                stdout=subprocess.PIPE,
+                text=True,
+            ) as run:
                 text = run.stdout.readline()
                 target.stdin.close()
                 text += run.stdout.read()
@@ -95,17 +111,24 @@ class Live(Case):
 class Import(Case):
     def recording(self):
         self.write("x_cpuinfo", SKYLAKE_WITHOUT_SMT)
-        return self.write("x_perf.csv", "".join(skylake_rows(time, 0, 1000, 400, 1000) + skylake_rows(time, 1, 3000, 6000, 3000 * time)
-                                                for time in (1, 2)))
+        return self.write(
+            "x_perf.csv",
+            "".join(
+                skylake_rows(time, 0, 1000, 400, 1000) + skylake_rows(time, 1, 3000, 6000, 3000 * time)
+                for time in (1, 2)
+            ),
+        )
 
     def test_counts_are_summed_before_formulas_in_each_scope(self):
         text = self.ptool("--import", self.recording(), "-x,", "--summary", "--global", "--per-socket").stdout
         summary = values_of(text, "SUMMARY")
-        self.assertEqual({scope: values["Frontend_Bound"] for scope, values in summary.items()},
-                         {"all": 40, "S0": 10, "S1": 50})
+        self.assertEqual(
+            {scope: values["Frontend_Bound"] for scope, values in summary.items()}, {"all": 40, "S0": 10, "S1": 50}
+        )
         self.assertAlmostEqual(summary["all"]["CPI"], 8000 / 11000, places=3)
-        self.assertEqual([row["Area"] for row in rows_of(text) if row["CPUs"] == "S0" and row["Bottleneck"]],
-                         ["Backend_Bound"] * 3)
+        self.assertEqual(
+            [row["Area"] for row in rows_of(text) if row["CPUs"] == "S0" and row["Bottleneck"]], ["Backend_Bound"] * 3
+        )
 
     def test_a_cut_off_recording_gives_its_complete_intervals(self):
         path = self.recording()
@@ -119,7 +142,10 @@ class Import(Case):
         for arguments, cause in [
             (["missing.csv"], "cannot read missing.csv"),
             ([self.write("empty.csv", "")], "is empty"),
-            ([self.write("other.csv", "5,,cache-misses,1,100.00,,\n")], "no metric follows from its events: cache-misses"),
+            (
+                [self.write("other.csv", "5,,cache-misses,1,100.00,,\n")],
+                "no metric follows from its events: cache-misses",
+            ),
             ([totals, "--per-core"], "perf stat -a -A"),
             ([totals, "-o", totals], "this run also reads or writes it"),
             ([totals, "--force-cpuinfo", totals], "totals.csv"),
@@ -164,7 +190,10 @@ exec "$@"
         self.assertEqual(self.read("my log_perf.csv"), "earlier")
 
     def test_a_cpus_name_stays_text(self):
-        self.write("cpuinfo", "processor : 0\nvendor_id : GenuineIntel\ncpu family : 6\nmodel : 1\nmodel name : '$(touch hit)' @IDS@\n")
+        self.write(
+            "cpuinfo",
+            "processor : 0\nvendor_id : GenuineIntel\ncpu family : 6\nmodel : 1\nmodel name : '$(touch hit)' @IDS@\n",
+        )
         self.write("script", self.ptool("--force-cpuinfo", "cpuinfo", "--gen-script").stdout)
         self.assertIn("made for '$(touch hit)' @IDS@", self.execute(["sh", "script", "true"], env=self.env).stderr)
         self.assertFalse((self.folder / "hit").exists())

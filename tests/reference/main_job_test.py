@@ -14,8 +14,23 @@ class MainJob(SimulatedCase):
     def test_live_results_are_true_in_every_scope_and_import_repeats_them(self):
         for machine in MACHINES:
             with self.subTest(machine):
-                self.simulate(f"{machine} --log log", PTOOL, "-l2", "-v", "-x,", "-o", "live.csv", "-I", "400", "--summary",
-                              "--perf-output", "run.csv", *SCOPES, "sleep", "0.7")
+                self.simulate(
+                    f"{machine} --log log",
+                    PTOOL,
+                    "-l2",
+                    "-v",
+                    "-x,",
+                    "-o",
+                    "live.csv",
+                    "-I",
+                    "400",
+                    "--summary",
+                    "--perf-output",
+                    "run.csv",
+                    *SCOPES,
+                    "sleep",
+                    "0.7",
+                )
                 self.assert_true_values(machine, self.read("live.csv"), at_least=40)
                 self.assert_clean_log()
                 imported = self.ptool("--import", "run.csv", "-v", "-x,", "--summary", *SCOPES)
@@ -30,17 +45,26 @@ class MainJob(SimulatedCase):
 
     @needs("perf", "shellcheck")
     def test_a_script_collects_with_perf_and_its_recording_imports(self):
-        for target in MACHINES + ["skl --watchdog", "spr --watchdog", "zen4 --watchdog", "v2 --watchdog", "icx --guest"]:
+        for target in MACHINES + [
+            "skl --watchdog",
+            "spr --watchdog",
+            "zen4 --watchdog",
+            "v2 --watchdog",
+            "icx --guest",
+        ]:
             with self.subTest(target):
                 self.simulate(target, "sh", "-c", "cat /proc/cpuinfo >cpuinfo; find /sys/devices >topology")
-                script = self.ptool("--force-cpuinfo", "cpuinfo", "--force-topology", "topology", "--gen-script", "-l2",
-                                    "-I", "400").stdout
+                script = self.ptool(
+                    "--force-cpuinfo", "cpuinfo", "--force-topology", "topology", "--gen-script", "-l2", "-I", "400"
+                ).stdout
                 os.chmod(self.write("script", script), 0o755)
                 self.execute(["shellcheck", "script"])
                 self.assertEqual(self.simulate(f"{target} --log log", "./script", "sleep", "0.7").stderr, "")
                 self.assert_clean_log()
                 arguments = ["--import", "toplev_perf.csv", "-v", "-x,", "--summary", *SCOPES]
-                result = self.ptool(*arguments, "--force-cpuinfo", "toplev_cpuinfo", "--force-topology", "toplev_topology")
+                result = self.ptool(
+                    *arguments, "--force-cpuinfo", "toplev_cpuinfo", "--force-topology", "toplev_topology"
+                )
                 self.assert_true_values(target.split()[0], result.stdout, at_least=40)
                 os.rename(self.folder / "toplev_perf.csv", self.folder / "alone.csv")
                 self.assertEqual(self.ptool("--import", "alone.csv", *arguments[2:]).stdout, result.stdout)
@@ -54,8 +78,14 @@ class MainJob(SimulatedCase):
     def test_toplevs_recordings(self):
         for name in ["adl-l2", "icx-l2-metrics", "skl-l3", "skx-l2", "spr-l3"]:
             with self.subTest(name):
-                result = self.ptool("--import", REFERENCE / "recordings/toplev" / name / "toplev_perf.csv", "-v", "-x,",
-                                    "--summary", *SCOPES)
+                result = self.ptool(
+                    "--import",
+                    REFERENCE / "recordings/toplev" / name / "toplev_perf.csv",
+                    "-v",
+                    "-x,",
+                    "--summary",
+                    *SCOPES,
+                )
                 self.assert_true_values(name.split("-")[0], result.stdout, at_least=100)
 
     def test_cpi_of_a_real_64_cpu_recording(self):

@@ -18,6 +18,7 @@ INTERVAL_SECONDS = [0.25, 1, 3.5, 0.01] * 10
 @dataclasses.dataclass(frozen=True)
 class Target:
     """A CPU, by the ids in /proc/cpuinfo. On Arm: implementer, part and revision."""
+
     vendor: str
     family: int
     model: int
@@ -33,11 +34,22 @@ class Target:
         lines = []
         for cpu in range(self.cpus):
             if self.vendor == "arm":
-                fields = {"CPU implementer": hex(self.family), "CPU variant": "0x0", "CPU part": hex(self.model),
-                          "CPU revision": self.stepping}
+                fields = {
+                    "CPU implementer": hex(self.family),
+                    "CPU variant": "0x0",
+                    "CPU part": hex(self.model),
+                    "CPU revision": self.stepping,
+                }
             else:
-                fields = {"vendor_id": self.vendor, "cpu family": self.family, "model": self.model,
-                          "stepping": self.stepping, "physical id": 0, "core id": cpu % CORES, "bogomips": TSC_HZ / 5e5}
+                fields = {
+                    "vendor_id": self.vendor,
+                    "cpu family": self.family,
+                    "model": self.model,
+                    "stepping": self.stepping,
+                    "physical id": 0,
+                    "core id": cpu % CORES,
+                    "bogomips": TSC_HZ / 5e5,
+                }
             lines += [f"# cpuinfo: {key} : {value}\n" for key, value in ({"processor": cpu} | fields).items()]
         return "# ptool-recording: 1\n# subject: cpus\n" + "".join(lines)
 
@@ -71,9 +83,20 @@ def is_over_threshold(metrics, name, values):
     if isinstance(threshold, str):
         condition = re.sub(r"over\((\w+)\)", r"over('\1')", threshold)
         condition = re.sub(r"(?<!['\w.])(?!over\b|and\b|or\b|not\b)(\d*[A-Za-z_]\w*)", r"values['\1']", condition)
-        return bool(eval(condition, {"values": values | {"value": values[name]},
-                                     "over": lambda other: is_over_threshold(metrics, other, values)}))
-    return threshold is not None and values[name] > threshold and (not parent or is_over_threshold(metrics, parent, values))
+        return bool(
+            eval(
+                condition,
+                {
+                    "values": values | {"value": values[name]},
+                    "over": lambda other: is_over_threshold(metrics, other, values),
+                },
+            )
+        )
+    return (
+        threshold is not None
+        and values[name] > threshold
+        and (not parent or is_over_threshold(metrics, parent, values))
+    )
 
 
 class VendorCase(Case):
@@ -91,8 +114,9 @@ class VendorCase(Case):
                 spellings[spelling] = None
                 return counts.setdefault(spelling, int(1e9 * 10 ** -generator.uniform(0, spread)))
 
-            intervals.append((seconds, counts, {name: self.value_of(formula, count, seconds)
-                                                for name, formula in formulas.items()}))
+            intervals.append(
+                (seconds, counts, {name: self.value_of(formula, count, seconds) for name, formula in formulas.items()})
+            )
         text, time = target.header(), 0
         for seconds, counts, _ in intervals:
             time += seconds

@@ -64,8 +64,15 @@ class Case(unittest.TestCase):
         return (self.folder / name).read_text()
 
     def execute(self, command, status=0, env=None, **options):
-        result = subprocess.run(list(map(str, command)), cwd=self.folder, capture_output=True, text=True, timeout=300,
-                                env=os.environ | (env or {}), **options)
+        result = subprocess.run(
+            list(map(str, command)),
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=300,
+            env=os.environ | (env or {}),
+            **options,
+        )
         if status is not None:
             self.assertEqual(result.returncode, status, f"{command}\n{result.stdout[-2000:]}\n{result.stderr[-2000:]}")
         return result
