@@ -167,8 +167,10 @@ class Columns {
     if (const std::string unit = unit_name(metric); !unit.empty()) {
       heading += unit.starts_with('/') ? unit : formatted("({})", unit);
     }
-    const bool is_narrow = has_tree() && metric.name == "CPI";
-    const int width = is_narrow ? percent_width : std::max(number_width, display_width(heading) + 1);
+    // What comes unasked beside the tree must leave room for the bar.
+    const bool is_unasked = metric.name == "CPI" || std::ranges::count(metric.groups, "Default") > 0;
+    if (has_tree() && is_unasked && !metric.unit.empty()) heading = unit_name(metric);
+    const int width = has_tree() && is_unasked ? percent_width : std::max(number_width, display_width(heading) + 1);
     metrics_.push_back({&metric, std::move(heading), width});
   }
 
