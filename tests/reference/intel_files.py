@@ -56,6 +56,8 @@ def short_name(name):
 
 def sample_events(metric):
     names = [name.strip() for name in metric.get("LocateWith", "").split(";")]
+    if metric["MetricName"] == "Port_6":  # Intel names port 1's event by mistake.
+        names = [name.replace("PORT_1", "PORT_6") for name in names]
     return [name for name in names if name not in ("", "#NA")]
 
 
