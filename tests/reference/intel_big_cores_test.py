@@ -136,6 +136,16 @@ class Checks:
                          {name: set(text.split(";")) - {""} for name, text in groups.items()})
         self.assertEqual([name for name in names if not {"about", "advice"} <= set(self.metrics[name])], [])
 
+    def test_info_names_and_groups(self):
+        for name, vendor in self.expected.items():
+            if name.startswith("Info_"):
+                metric = self.metrics[short_name(name)]
+                derived = f"{metric['area']}.{short_name(name)}".replace(".", "_")
+                self.assertIn(name, [derived, *metric.get("aliases", [])])
+                # --power and --frequency select the groups Power and Frequency.
+                groups = set(vendor["MetricGroup"].replace("Power", "PowerUse").split(";")) - {""}
+                self.assertEqual(set(metric.get("groups", [])) - {"Frequency"}, groups, name)
+
     def test_nothing_missing_or_extra(self):
         expected = set(map(short_name, self.expected))
         self.assertEqual(sorted(expected - set(self.metrics)), [])

@@ -25,6 +25,10 @@ UNCORE_PMUS = {"ARB": "uncore_arb", "CHA": "uncore_cha", "IMC": "uncore_imc", "U
 SOCKET_CLOCK = "UNC_CLOCK.SOCKET"
 SOCKET_CLOCK_PMUS = {"SKL": "uncore_cbox_0", "MTL": "uncore_cncu", "ARL": "uncore_cncu"}
 
+# Info metrics that every CPU has under another name, and one whose short name is taken.
+RENAMED = {"Info_Thread_CLKS": "Cycles", "Info_System_Core_Frequency": "Frequency",
+           "Info_System_CPUs_Utilized": "System_CPUs_Utilized"}
+
 
 def read(folder, pattern):
     [path] = (REFERENCE / "vendor" / "intel" / folder).glob(pattern)
@@ -51,7 +55,7 @@ def as_python(formula):
 def short_name(name):
     """ptool's name for a metric: an Info metric loses its area."""
     areas = "Botlnk_L[02]|Memory_(?:TLB|Core|Latency|Mix|Prefetches|SoC)|Inst_Mix|Bad_Spec|[A-Za-z]+"
-    return re.sub(rf"^Info_(?:{areas})_", "", name)
+    return RENAMED.get(name) or re.sub(rf"^Info_(?:{areas})_", "", name)
 
 
 def sample_events(metric):
