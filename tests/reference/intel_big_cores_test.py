@@ -1,4 +1,4 @@
-"""Compares the models of Intel's big cores, from Skylake on, with Intel's files.
+"""Compares the models of Intel's big cores, from Haswell on, with Intel's files.
 
 There is a class for each CPU, so `-k SPR` runs one CPU and `-k thresholds` one check.
 """
@@ -22,8 +22,8 @@ LEFT_OUT = [
     ("Info_System_DRAM_BW_Use", EVERY_CPU, "system.json has it, from the kernel's named events"),
     ("Info_Memory_TLB_Load_STLB_Miss_Ret", EVERY_CPU, NO_LATENCY),
     ("Info_Memory_TLB_Store_STLB_Miss_Ret", EVERY_CPU, NO_LATENCY),
-    ("Info_System_MEM_Read_Latency", ["SKX", "CLX"], FILTERED),
-    ("Info_System_MEM_Parallel_Reads", ["SKX", "CLX"], FILTERED),
+    ("Info_System_MEM_Read_Latency", ["HSX", "BDX", "SKX", "CLX"], FILTERED),
+    ("Info_System_MEM_Parallel_Reads", ["HSX", "BDX", "SKX", "CLX"], FILTERED),
     ("Info_System_IO_Read_BW", ["SKX", "CLX"], FILTERED),
     ("Info_System_IO_Write_BW", ["SKX", "CLX"], FILTERED),
     ("Info_System_MEM_Parallel_Reads", ["SKL", "MTL"], "the kernel has no `thresh` term for the arbiter"),
@@ -150,6 +150,26 @@ class Checks:
         expected = set(map(short_name, self.expected))
         self.assertEqual(sorted(expected - set(self.metrics)), [])
         self.assertEqual(sorted(set(self.metrics) - expected - set(metrics_of(load_model("basic")))), [])
+
+
+@needs_reference
+class HSW(Checks, VendorCase):
+    model_name, number = "haswell", 0x3c
+
+
+@needs_reference
+class HSX(Checks, VendorCase):
+    model_name, number = "haswell_server", 0x3f
+
+
+@needs_reference
+class BDW(Checks, VendorCase):
+    model_name, number = "broadwell", 0x3d
+
+
+@needs_reference
+class BDX(Checks, VendorCase):
+    model_name, number = "broadwell_server", 0x4f
 
 
 @needs_reference

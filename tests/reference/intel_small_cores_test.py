@@ -12,9 +12,6 @@ from vendor_check import TSC_HZ, Target, VendorCase, load_model, metrics_of
 # Intel's metrics that all the models lack, and why.
 LEFT_OUT = {"MUX": "every result has its own Multiplex column"}
 
-# The event files have placeholders for Skymont's new fixed counters. The kernel takes the codes of these twins.
-FIXED_COUNTER_TWINS = {name: name + "_P" for name in ("TOPDOWN_BAD_SPECULATION.ALL", "TOPDOWN_FE_BOUND.ALL",
-                                                      "TOPDOWN_RETIRING.ALL")}
 KERNEL_NAMES = {"topdown-fe-bound": "TOPDOWN_FE_BOUND.ALL", "topdown-bad-spec": "TOPDOWN_BAD_SPECULATION.ALL",
                 "topdown-be-bound": "TOPDOWN_BE_BOUND.ALL", "topdown-retiring": "TOPDOWN_RETIRING.ALL"}
 EVENT = r"[A-Z_]+\.[A-Z0-9_]+(?::\w+)?"
@@ -46,10 +43,17 @@ class SmallCoreFiles(IntelFiles):
         return super().spelling(name.replace(":sup", ":SUP"), pmu)
 
     def plain_terms(self, event):
-        return super().plain_terms(FIXED_COUNTER_TWINS[event] if self.has_placeholder(event) else self.listed_name(event))
+        # Skymont's fixed counters 4 to 6 have placeholders. The kernel takes the codes of their twins.
+        name = self.listed_name(event)
+        is_placeholder = name.startswith("TOPDOWN_") and self.events[name]["Counter"].startswith("Fixed")
+        return super().plain_terms(name + "_P" if is_placeholder else name)
 
-    def has_placeholder(self, event):
-        return event in FIXED_COUNTER_TWINS and self.events.get(event, {}).get("Counter", "").startswith("Fixed")
+
+class SmallCores(Target):
+    def header(self):
+        """On a hybrid part, a metric per CPU needs to know which CPUs are small."""
+        folder = f"# topology: /sys/bus/event_source/devices/{self.pmu}"
+        return super().header() + f"{folder}/type:10\n{folder}/cpus:0-{self.cpus - 1}\n"
 
 
 class Checks:
@@ -60,7 +64,7 @@ class Checks:
     @classmethod
     def setUpClass(cls):
         cls.intel = SmallCoreFiles(*cls.files)
-        cls.target = Target("GenuineIntel", 6, cls.number, pmu=cls.pmu)
+        cls.target = SmallCores("GenuineIntel", 6, cls.number, pmu=cls.pmu)
         cls.expected = {name: row for name, row in spreadsheet().items()
                         if row["Key"] != "Aux" and row[cls.column] != "#NA" and name not in LEFT_OUT | cls.left_out}
         cls.model = load_model(f"intel/{cls.model_name}")
@@ -139,7 +143,8 @@ class Gracemont(Checks, VendorCase):
         text = "".join(f"{count.replace(',', '')};;{event};1000000000;100.00;;\n" for count, event in rows)
         result = self.ptool("--import", self.write("run.csv", self.target.header() + text), "-x,")
         found = values_of(result.stdout)["atom"]
-        for name, value in {"Frontend_Bound": 34.2, "Bad_Speculation": 15.1, "Backend_Bound": 38.4, "Retiring": 12.2}.items():
+        printed = {"Frontend_Bound": 34.2, "Bad_Speculation": 15.1, "Backend_Bound": 38.4, "Retiring": 12.2}
+        for name, value in printed.items():
             self.assertAlmostEqual(found[name], value, delta=0.05)
 
 
@@ -155,7 +160,8 @@ class SierraForest(Checks, VendorCase):
     def test_values_of_its_own_metrics_file(self):
         ours = {re.sub(r"\W", "_", row["Key"].strip()) + "_" + name: name for name, row in spreadsheet().items()}
         names = {each: ours.get(each, our_name(each)) for each in self.intel.metrics}
-        formulas = {name: self.intel.function(each, self.target) for each, name in names.items() if name not in LEFT_OUT}
+        formulas = {name: self.intel.function(each, self.target)
+                    for each, name in names.items() if name not in LEFT_OUT}
         # The file divides by one CPU's ticks, which is right for one CPU.
         one_cpu = formulas["CPU_Utilization"]
         formulas["CPU_Utilization"] = lambda count, seconds: one_cpu(count, seconds) / self.target.cpus
