@@ -20,10 +20,22 @@ TOPDOWN_FIELDS = [f"PERF_METRICS.{field}" for field in (
     "RETIRING", "BAD_SPECULATION", "FRONTEND_BOUND", "BACKEND_BOUND",
     "HEAVY_OPERATIONS", "BRANCH_MISPREDICTS", "FETCH_LATENCY", "MEMORY_BOUND")]
 
-UNCORE_PMUS = {"ARB": "uncore_arb", "CBO": "uncore_cbox", "CHA": "uncore_cha", "IMC": "uncore_imc", "UPI LL": "uncore_upi"}
+UNCORE_PMUS = {
+    "ARB": "uncore_arb",
+    "CBO": "uncore_cbox",
+    "CHA": "uncore_cha",
+    "IMC": "uncore_imc",
+    "UPI LL": "uncore_upi",
+}
 # The uncore's clock on client parts is a fixed counter, event 0xff, which the kernel puts in a PMU of its choice.
 SOCKET_CLOCK = "UNC_CLOCK.SOCKET"
-SOCKET_CLOCK_PMUS = {"HSW": "uncore_cbox_0", "BDW": "uncore_cbox_0", "SKL": "uncore_cbox_0", "MTL": "uncore_cncu", "ARL": "uncore_cncu"}
+SOCKET_CLOCK_PMUS = {
+    "HSW": "uncore_cbox_0",
+    "BDW": "uncore_cbox_0",
+    "SKL": "uncore_cbox_0",
+    "MTL": "uncore_cncu",
+    "ARL": "uncore_cncu",
+}
 
 # Info metrics that every CPU has under another name, and one whose short name is taken.
 RENAMED = {"Info_Thread_CLKS": "Cycles", "Info_System_Core_Frequency": "Frequency",

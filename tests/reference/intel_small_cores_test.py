@@ -12,8 +12,12 @@ from vendor_check import TSC_HZ, Target, VendorCase, load_model, metrics_of
 # Intel's metrics that all the models lack, and why.
 LEFT_OUT = {"MUX": "every result has its own Multiplex column"}
 
-KERNEL_NAMES = {"topdown-fe-bound": "TOPDOWN_FE_BOUND.ALL", "topdown-bad-spec": "TOPDOWN_BAD_SPECULATION.ALL",
-                "topdown-be-bound": "TOPDOWN_BE_BOUND.ALL", "topdown-retiring": "TOPDOWN_RETIRING.ALL"}
+KERNEL_NAMES = {
+    "topdown-fe-bound": "TOPDOWN_FE_BOUND.ALL",
+    "topdown-bad-spec": "TOPDOWN_BAD_SPECULATION.ALL",
+    "topdown-be-bound": "TOPDOWN_BE_BOUND.ALL",
+    "topdown-retiring": "TOPDOWN_RETIRING.ALL",
+}
 EVENT = r"[A-Z_]+\.[A-Z0-9_]+(?::\w+)?"
 
 
@@ -58,6 +62,7 @@ class SmallCores(Target):
 
 class Checks:
     """A subclass gives the model's name, Intel's files, the spreadsheet's column, and the CPU's number and PMU."""
+
     left_out = {}
     own_formulas = {}
 
@@ -65,8 +70,11 @@ class Checks:
     def setUpClass(cls):
         cls.intel = SmallCoreFiles(*cls.files)
         cls.target = SmallCores("GenuineIntel", 6, cls.number, pmu=cls.pmu)
-        cls.expected = {name: row for name, row in spreadsheet().items()
-                        if row["Key"] != "Aux" and row[cls.column] != "#NA" and name not in LEFT_OUT | cls.left_out}
+        cls.expected = {
+            name: row
+            for name, row in spreadsheet().items()
+            if row["Key"] != "Aux" and row[cls.column] != "#NA" and name not in LEFT_OUT | cls.left_out
+        }
         cls.model = load_model(f"intel/{cls.model_name}")
         cls.metrics = metrics_of(cls.model)
         cls.events = {name: event for name, event in cls.model["events"].items() if "code" in event}
@@ -79,8 +87,10 @@ class Checks:
     def function(self, name):
         text = re.sub(EVENT, lambda found: f"count('{self.intel.spelling(found[0], self.pmu)}')", self.formula(name))
         scale = 100 if "Parent" in self.expected[name] else 1
-        return lambda count, seconds: scale * eval(text, {"count": count, "DurationTimeInMilliSeconds": 1000 * seconds,
-                                                          "TSC": TSC_HZ * seconds * self.target.cpus})
+        return lambda count, seconds: scale * eval(
+            text,
+            {"count": count, "DurationTimeInMilliSeconds": 1000 * seconds, "TSC": TSC_HZ * seconds * self.target.cpus},
+        )
 
     def test_values(self):
         self.assert_same_values(self.target, {name: self.function(name) for name in self.expected})
@@ -92,18 +102,24 @@ class Checks:
         for name, row in self.expected.items():
             # A number in a model implies "& P", that the parent is over its own threshold.
             limit = re.fullmatch(r">([\d.]+)" + (" & P" if row.get("Parent") else ""), row["Threshold"])
-            self.assertEqual(self.metrics[name].get("threshold"),
-                             round(100 * float(limit[1])) if row["Threshold"] else None, name)
+            self.assertEqual(
+                self.metrics[name].get("threshold"), round(100 * float(limit[1])) if row["Threshold"] else None, name
+            )
 
     def test_tree_shape(self):
-        self.assertEqual({name: self.metrics[name].get("parent") for name in self.expected},
-                         {name: row.get("Parent") for name, row in self.expected.items()})
+        self.assertEqual(
+            {name: self.metrics[name].get("parent") for name in self.expected},
+            {name: row.get("Parent") for name, row in self.expected.items()},
+        )
 
     def test_areas_groups_and_descriptions(self):
         for name, row in self.expected.items():
             metric = self.metrics[name]
-            self.assertEqual({group for group in metric.get("groups", []) if not group.startswith("TmaL")},
-                             set(row["Metric Group"].split(";")) - {""}, name)
+            self.assertEqual(
+                {group for group in metric.get("groups", []) if not group.startswith("TmaL")},
+                set(row["Metric Group"].split(";")) - {""},
+                name,
+            )
             self.assertLessEqual({"about", "advice"} if "Parent" in row else {"about"}, set(metric), name)
             if "Parent" not in row and metric.get("kind") != "basic":
                 self.assertEqual(metric["area"], row["Key"].strip(), name)
@@ -118,8 +134,9 @@ class Checks:
         general = set(range(self.model["counters"]["general"]))
         for name, event in self.events.items():
             first = event.get("counters", "general").removesuffix(",general")
-            self.assertEqual(general if first == "general" else {first},
-                             self.intel.counters(self.intel.listed_name(name)), name)
+            self.assertEqual(
+                general if first == "general" else {first}, self.intel.counters(self.intel.listed_name(name)), name
+            )
 
     def test_events_are_those_in_use(self):
         used = [each for name in self.expected for each in re.findall(EVENT, self.formula(name))]
@@ -150,18 +167,19 @@ class Gracemont(Checks, VendorCase):
 
 @needs_reference
 class Crestmont(Checks, VendorCase):
-    model_name, files, column, number, pmu = "crestmont", ("MTL", "crestmont"), "CMT", 0xaa, "cpu_atom"
+    model_name, files, column, number, pmu = "crestmont", ("MTL", "crestmont"), "CMT", 0xAA, "cpu_atom"
 
 
 @needs_reference
 class SierraForest(Checks, VendorCase):
-    model_name, files, column, number, pmu = "sierraforest", ("SRF",), "CMT", 0xaf, "cpu"
+    model_name, files, column, number, pmu = "sierraforest", ("SRF",), "CMT", 0xAF, "cpu"
 
     def test_values_of_its_own_metrics_file(self):
         ours = {re.sub(r"\W", "_", row["Key"].strip()) + "_" + name: name for name, row in spreadsheet().items()}
         names = {each: ours.get(each, our_name(each)) for each in self.intel.metrics}
-        formulas = {name: self.intel.function(each, self.target)
-                    for each, name in names.items() if name not in LEFT_OUT}
+        formulas = {
+            name: self.intel.function(each, self.target) for each, name in names.items() if name not in LEFT_OUT
+        }
         # The file divides by one CPU's ticks, which is right for one CPU.
         one_cpu = formulas["CPU_Utilization"]
         formulas["CPU_Utilization"] = lambda count, seconds: one_cpu(count, seconds) / self.target.cpus
@@ -170,21 +188,26 @@ class SierraForest(Checks, VendorCase):
 
 @needs_reference
 class ArrowLakeCrestmont(Checks, VendorCase):
-    model_name, files, column, number, pmu = "arrowlake_crestmont", ("ARL", "crestmont"), "CMT", 0xc5, "cpu_lowpower"
-    left_out = {f"{kind}MissBound_with_L3{outcome}": "these cores have no L3 cache"
-                for kind in ("Load", "Ifetch") for outcome in ("Hit", "Miss")}
-    own_formulas = {f"{kind}MissBound_with_L2Miss": f"100 - 100 * {event}.L2_HIT / {event}.ALL"
-                    for kind, event in [("Load", "MEM_BOUND_STALLS_LOAD"), ("Ifetch", "MEM_BOUND_STALLS_IFETCH")]}
+    model_name, files, column, number, pmu = "arrowlake_crestmont", ("ARL", "crestmont"), "CMT", 0xC5, "cpu_lowpower"
+    left_out = {
+        f"{kind}MissBound_with_L3{outcome}": "these cores have no L3 cache"
+        for kind in ("Load", "Ifetch")
+        for outcome in ("Hit", "Miss")
+    }
+    own_formulas = {
+        f"{kind}MissBound_with_L2Miss": f"100 - 100 * {event}.L2_HIT / {event}.ALL"
+        for kind, event in [("Load", "MEM_BOUND_STALLS_LOAD"), ("Ifetch", "MEM_BOUND_STALLS_IFETCH")]
+    }
 
 
 @needs_reference
 class Skymont(Checks, VendorCase):
-    model_name, files, column, number, pmu = "skymont", ("LNL", "skymont"), "LNL-SKT", 0xbd, "cpu_atom"
+    model_name, files, column, number, pmu = "skymont", ("LNL", "skymont"), "LNL-SKT", 0xBD, "cpu_atom"
 
 
 @needs_reference
 class ArrowLakeSkymont(Checks, VendorCase):
-    model_name, files, column, number, pmu = "arrowlake_skymont", ("ARL", "skymont"), "ARL-SKT", 0xc6, "cpu_atom"
+    model_name, files, column, number, pmu = "arrowlake_skymont", ("ARL", "skymont"), "ARL-SKT", 0xC6, "cpu_atom"
 
 
 @needs_reference
