@@ -40,6 +40,13 @@ GUEST_EVENTS = {"TOPDOWN.SLOTS_P", "TOPDOWN.BACKEND_BOUND_SLOTS", "TOPDOWN.BR_MI
                 "CPU_CLK_UNHALTED.ONE_THREAD_ACTIVE", "CPU_CLK_UNHALTED.REF_XCLK"}
 
 
+class BigCoreTarget(Target):
+    def header(self):
+        """On a hybrid part, only the PMU's list of CPUs tells how many are big."""
+        cpus = f"# topology: /sys/bus/event_source/devices/{self.pmu}/cpus:0-{self.cpus - 1}\n"
+        return super().header() + (cpus if self.pmu == "cpu_core" else "")
+
+
 class Checks:
     """A subclass gives the model's name, the CPU's ids and, on a hybrid part, Intel's name for the big core."""
     stepping = 0
@@ -59,7 +66,7 @@ class Checks:
         pmu = "cpu_core" if self.core else "cpu"
         for threads in self.thread_counts:
             with self.subTest(threads=threads):
-                target = Target("GenuineIntel", 6, self.number, self.stepping, threads, pmu)
+                target = BigCoreTarget("GenuineIntel", 6, self.number, self.stepping, threads, pmu)
                 self.assert_same_values(target, {short_name(name): self.intel.function(name, target) for name in names})
 
     def test_nodes_and_bottlenecks(self):
