@@ -131,10 +131,13 @@ class AmdTest(VendorCase, SimulatedCase):
                     self.assertLessEqual(set(node.get("sample", [])), set(zen.model["events"]), name)
 
     def test_a_real_recording_gives_perfs_values(self):
-        recording = REFERENCE / "recordings/perf-stat/zen4-L1-L2-I-spaces-locale.txt"
+        text = (REFERENCE / "recordings/perf-stat/zen4-L1-L2-I-spaces-locale.txt").read_text()
+        rows = re.findall(r"(?m)^ +[\d.]+ +(\d[\d\s]*)(\S+)", text)
+        counts = {event: re.sub(r"\D", "", count) for count, event in rows}
+        recording = self.write("run.csv", "".join(f"{count};;{event};1;100.00;;\n" for event, count in counts.items()))
         found = values_of(self.ptool("--force-cpu", "zen4", "--import", recording, "-v", "-x,").stdout)["all"]
         names = Generation(4).names
-        printed = re.findall(r"# +(\d+,\d) % +(\w+)", recording.read_text())
+        printed = re.findall(r"# +(\d+,\d) % +(\w+)", text)
         self.assertEqual(len(printed), 13)
         for value, name in printed:
             self.assertAlmostEqual(found[names[name]], float(value.replace(",", ".")), delta=0.15, msg=name)

@@ -76,7 +76,7 @@ class ArmTest(VendorCase, SimulatedCase):
                     parents[core.names[item]] = name
                 else:
                     groups[name].add(item)
-            if "threshold" in core.metrics[name]:
+            if "parent" in core.metrics[name]:
                 sample = node["sample_events"] or core.spec["metrics"][node["name"]]["sample_events"]
                 self.assertEqual(core.metrics[name]["sample"], sample, name)
         nodes = {name: metric for name, metric in core.metrics.items() if metric.get("parent") is not None}
