@@ -32,6 +32,22 @@ PMUS = {None: "cpu", "L3PMC": "amd_l3", "UMCPMC": "amd_umc"}
 SHIFTS = {"umask": 8, "rdwrmask": 8, "cmask": 24, "enallslices": 46, "enallcores": 47, "sliceid": 48, "threadmask": 56}
 
 
+class Zen(Target):
+    """A machine that lists the PMUs outside the core, with the kernel's formats."""
+    FORMATS = {
+        "amd_l3": {"event": "0-7", "umask": "8-15", "enallslices": "46", "enallcores": "47", "sliceid": "48-50",
+                   "threadmask": "56-57"},
+        "amd_umc_0": {"event": "0-7", "rdwrmask": "8-9"},
+    }
+
+    def header(self):
+        files = []
+        for number, (pmu, formats) in enumerate(self.FORMATS.items(), 10):
+            files += [f"{pmu}/type:{number}", f"{pmu}/cpumask:0"]
+            files += [f"{pmu}/format/{term}:config:{bits}" for term, bits in formats.items()]
+        return super().header() + "".join(f"# topology: /sys/bus/event_source/devices/{each}\n" for each in files)
+
+
 def config_of(terms):
     code = terms["event"]
     return code & 0xff | code >> 8 << 32 | sum(terms.get(term, 0) << shift for term, shift in SHIFTS.items())
@@ -96,7 +112,7 @@ class AmdTest(VendorCase, SimulatedCase):
             self.assertEqual(set(zen.metrics) - COMMON, set(formulas), number)
             for threads in (1, 2):
                 with self.subTest(zen=number, threads=threads):
-                    self.assert_same_values(Target("AuthenticAMD", *identity, threads=threads), formulas)
+                    self.assert_same_values(Zen("AuthenticAMD", *identity, threads=threads), formulas)
 
     def test_amds_event_names_resolve_to_amds_encodings(self):
         for number in CPUS:
@@ -133,7 +149,7 @@ class AmdTest(VendorCase, SimulatedCase):
     def test_a_real_recording_gives_perfs_values(self):
         text = (REFERENCE / "recordings/perf-stat/zen4-L1-L2-I-spaces-locale.txt").read_text()
         rows = re.findall(r"(?m)^ +[\d.]+ +(\d[\d\s]*)(\S+)", text)
-        counts = {event: re.sub(r"\D", "", count) for count, event in rows}
+        counts = {event: re.sub(r"\D", "", count) for count, event in reversed(rows)}
         recording = self.write("run.csv", "".join(f"{count};;{event};1;100.00;;\n" for event, count in counts.items()))
         found = values_of(self.ptool("--force-cpu", "zen4", "--import", recording, "-v", "-x,").stdout)["all"]
         names = Generation(4).names
