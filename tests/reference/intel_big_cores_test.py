@@ -31,7 +31,7 @@ LEFT_OUT = [
     ("Info_System_Uncore_Frequency", ["LNL"], "the kernel has no PMU of the name that Intel gives"),
 ]
 
-# Events that Intel's formulas do not use on every CPU that has them.
+# Events that Intel's formulas do not use on every CPU that has them, and those of the formulas for guests.
 SHARED_EVENTS = {*TOPDOWN_FIELDS, "BR_INST_RETIRED.ALL_BRANCHES", "BR_MISP_RETIRED.ALL_BRANCHES"}
 GUEST_EVENTS = {"TOPDOWN.SLOTS_P", "TOPDOWN.BACKEND_BOUND_SLOTS", "TOPDOWN.BR_MISPREDICT_SLOTS",
                 "TOPDOWN.MEMORY_BOUND_SLOTS", "IDQ_UOPS_NOT_DELIVERED.CORE", "IDQ_BUBBLES.CORE",
@@ -101,6 +101,11 @@ class Checks:
         found = {name: (event.get("pmu"), terms_of(event["code"])) for name, event in self.events.items()}
         self.assertEqual(found, {name: (self.intel.uncore_pmu(name), self.intel.terms(name)) for name in found})
 
+    def test_event_aliases(self):
+        wrong = [alias for name, event in self.events.items() for alias in event.get("aliases", [])
+                 if alias in self.intel.events and self.intel.terms(alias) != self.intel.terms(name)]
+        self.assertEqual(wrong, [])
+
     def test_event_counters(self):
         counters = self.model["counters"]
         general = set(range(counters.get("general_without_smt", counters["general"])))
@@ -123,7 +128,8 @@ class Checks:
     def test_events_are_those_in_use(self):
         used = {name.split(":")[0] for metric in self.expected.values()
                 for name in [each["Name"] for each in metric["Events"]] + sample_events(metric)}
-        self.assertEqual(sorted(used - set(self.events)), [])
+        aliases = {alias for event in self.events.values() for alias in event.get("aliases", [])}
+        self.assertEqual(sorted(used - set(self.events) - aliases), [])
         self.assertEqual(sorted(set(self.events) - used - SHARED_EVENTS - GUEST_EVENTS), [])
 
     def test_tree_shape_and_samples(self):
