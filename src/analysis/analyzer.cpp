@@ -153,10 +153,10 @@ bool Analyzer::append_system_values(const Layout& layout, const Counts& counts, 
   std::vector<Value>& values = report.values;
   const auto core_values = std::ssize(values);
   const bool counted = system_.append_values(layout, counts, scope, values);
-  // Where both models have a metric, the core's is the more exact.
+  // Where both models have a metric, as with --vendor-data, the core's stays.
   const auto repeats = [&](const Value& value) {
     return std::any_of(values.begin(), values.begin() + core_values,
-                       [&](const Value& earlier) { return earlier.metric->name == value.metric->name; });
+                       [&](const Value& earlier) { return earlier.metric->path == value.metric->path; });
   };
   values.erase(std::remove_if(values.begin() + core_values, values.end(), repeats), values.end());
   return counted;

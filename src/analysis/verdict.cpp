@@ -121,7 +121,8 @@ std::pair<int, int> Judge::highest_children(std::span<const Value> values, int p
     }
   }
   // Where siblings are missing, only a node that is most of its parent can be named.
-  const double whole = parent < 0 ? 100 : values[parent].value;
+  const bool shares_unit = best >= 0 && parent >= 0 && values[parent].metric->unit == values[best].metric->unit;
+  const double whole = shares_unit ? values[parent].value : 100;
   if (best >= 0 && trusted < entries_[best].siblings && 2 * values[best].value < whole) return {-1, -1};
   return {best, second};
 }

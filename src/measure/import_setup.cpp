@@ -10,27 +10,31 @@
 namespace ptool {
 namespace {
 
-/// The recording's rows say best which core PMUs there were: a hybrid part's are named in them.
-Machine with_recorded_pmus(Machine machine, const Layout& layout) {
+/// The PMUs of a hybrid part's core types, if the rows name any.
+std::set<std::string> core_types_named(const Layout& layout) {
   std::set<std::string> named;
   for (const Measurement& measurement : layout.measurements) {
     const std::string pmu = parse_event(measurement.spelling).pmu;
-    if (is_core_pmu_name(pmu)) named.insert(pmu);
+    if (is_core_pmu_name(pmu) && pmu != "cpu") named.insert(pmu);
   }
-  const bool hybrid = named.size() > 1 || named.contains("cpu_core") || named.contains("cpu_atom");
-  if (!hybrid && machine.core_pmus().size() > 1) {
-    // The types' counts were added up, so only what they have in common means anything.
-    machine.identities.clear();
-    std::erase_if(machine.pmus, [](const Pmu& pmu) { return pmu.is_core; });
-  }
-  if (!hybrid) return machine;
-  named.erase("cpu");
   if (named.contains("cpu_core")) named.insert("cpu_atom");
-  for (const std::string& name : named) {
+  if (named.size() == 1 && !named.contains("cpu_atom")) named.clear();
+  return named;
+}
+
+Machine with_pmus(Machine machine, const std::set<std::string>& names) {
+  for (const std::string& name : names) {
     if (machine.find_pmu(name) == nullptr) machine.pmus.push_back({.name = name, .is_core = true});
   }
   std::ranges::sort(machine.pmus, {}, &Pmu::name);
   return machine;
+}
+
+bool names_a_type(const Layout& layout, const Processor& processor) {
+  return std::ranges::any_of(layout.measurements, [&](const Measurement& measurement) {
+    const std::string pmu = parse_event(measurement.spelling).pmu;
+    return std::ranges::any_of(processor.types, [&](const CoreType& type) { return type.pmu.name == pmu; });
+  });
 }
 
 std::string some_events(const Layout& layout) {
@@ -47,10 +51,15 @@ std::string some_events(const Layout& layout) {
 }  // namespace
 
 Processor processor_for_recording(const Source& source, const ModelOptions& options, const Notify& notify) {
-  const Machine machine = with_recorded_pmus(source.info().machine, source.layout());
+  const Machine machine = with_pmus(source.info().machine, core_types_named(source.layout()));
   Processor processor = identify_processor(machine, options);
   notify_about_model(processor, machine, notify);
-  return processor;
+  if (!processor.hybrid() || names_a_type(source.layout(), processor)) return processor;
+  // The types' counts may have been added up, so only what they have in common means anything.
+  Processor common =
+      identify_processor({.cpus = machine.cpus, .tsc_hz = machine.tsc_hz}, {.model_files = options.model_files});
+  common.system = processor.system;
+  return common;
 }
 
 void check_recording(const Source& source, const Processor& processor, const Selection& selection, bool single_thread,

@@ -41,6 +41,15 @@ constexpr std::array<Field, 5> amd_fields{{
     {"cmask", "config:24-31"},
 }};
 
+/// Those of the L3 and memory-controller PMUs.
+constexpr std::array<Field, 5> amd_uncore_fields{{
+    {"rdwrmask", "config:8-9"},
+    {"enallslices", "config:46"},
+    {"enallcores", "config:47"},
+    {"sliceid", "config:48-50"},
+    {"threadmask", "config:56-57"},
+}};
+
 constexpr std::array<Field, 3> arm_fields{{{"event", "config:0-15"}, {"long", "config1:0"}, {"rdpmc", "config1:1"}}};
 
 constexpr std::array<Field, 5> uncore_fields{{
@@ -59,7 +68,10 @@ std::string_view bits_in(std::span<const Field> fields, std::string_view term) {
 std::string_view bits_of(std::string_view term, const Pmu& pmu, Vendor vendor) {
   if (const auto own = pmu.formats.find(term); own != pmu.formats.end() && !own->second.empty()) return own->second;
   if (const std::string_view word = bits_in(whole_words, term); !word.empty()) return word;
-  if (vendor == Vendor::amd) return bits_in(amd_fields, term);
+  if (vendor == Vendor::amd) {
+    const std::string_view bits = bits_in(amd_fields, term);
+    return bits.empty() && !pmu.is_core ? bits_in(amd_uncore_fields, term) : bits;
+  }
   if (vendor == Vendor::arm) return bits_in(arm_fields, term);
   return pmu.is_core ? bits_in(intel_fields, term) : bits_in(uncore_fields, term);
 }

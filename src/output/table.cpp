@@ -28,7 +28,7 @@ struct Column {
 
 const Value* value_of(const ScopeReport& scope, const Column& column) {
   const auto found =
-      std::ranges::find_if(scope.values, [&](const Value& value) { return value.metric->name == column.metric->name; });
+      std::ranges::find_if(scope.values, [&](const Value& value) { return value.metric->path == column.metric->path; });
   return found != scope.values.end() ? &*found : nullptr;
 }
 
@@ -63,7 +63,7 @@ class Columns {
     for (const ScopeReport& scope : report.scopes) {
       for (const Value& value : scope.values) {
         const Metric& metric = *value.metric;
-        if (is_elapsed(value) || !seen.insert(metric.name).second) continue;
+        if (is_elapsed(value) || !seen.insert(metric.path).second) continue;
         if (is_node(value)) longest_name_ = std::max(longest_name_, display_width(metric.name));
         if (metric.level == 1) nodes_.push_back({&metric, brief_heading(metric), percent_width});
         if (!is_node(value) && measured.contains(metric.name)) others.push_back(&metric);

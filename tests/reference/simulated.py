@@ -10,6 +10,8 @@ TOLERANCE = 0.15
 
 # The vendors' names for the nodes that ptool names alike everywhere.
 VENDOR_NAMES = {
+    "Frontend_Stall_Cycles": ["frontend_stalled_cycles"],
+    "Backend_Stall_Cycles": ["backend_stalled_cycles"],
     "Fetch_Latency": ["ifetch_latency", "frontend_bound_latency", "frontend_bound_by_latency"],
     "Fetch_Bandwidth": ["ifetch_bandwidth", "frontend_bound_bandwidth", "frontend_bound_by_bandwidth"],
     "Branch_Mispredicts": ["bad_speculation_mispredicts", "bad_speculation_from_mispredicts"],
@@ -55,11 +57,11 @@ def is_node(row):
 
 
 class SimulatedCase(Case):
-    def assert_true_values(self, machine, text, cpus=None, options=(), at_least=4):
+    def assert_true_values(self, machine, text, cpus=None, options=(), at_least=4, estimates=True):
         """Every percentage of the summary whose true value is possible. Returns how many there were."""
         compared = 0
         for row in filter(is_node, rows_of(text)):
-            if row.get("Timestamp", "SUMMARY") != "SUMMARY":
+            if row.get("Timestamp", "SUMMARY") != "SUMMARY" or (row["Status"] == "estimate" and not estimates):
                 continue
             label = row.get("CPUs", "all")
             chosen = tuple(cpu for cpu in cpus_in(machine, label) if cpus is None or cpu in cpus)
