@@ -168,7 +168,7 @@ TEST(Compiler, OptionalTermsAndDecidedBranchesNeedNoEvents) {
 TEST(BuiltinModels, AreCompleteAndDescribed) {
   for (const KnownCpu& cpu : known_cpus()) {
     SCOPED_TRACE(cpu.name);
-    const Processor processor = identify_processor({}, {.force_cpu = cpu.name});
+    const Processor processor = identify_processor({.tsc_hz = 2e9}, {.force_cpu = cpu.name});
     EXPECT_EQ(error_of([&] { check_models(processor.models()); }), "no error");
     for (const CoreType& type : processor.types) {
       for (const auto& [name, event] : type.model->events) EXPECT_TRUE(type.encode(event, Mode::all)) << name;
