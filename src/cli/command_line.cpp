@@ -8,26 +8,45 @@
 namespace ptool {
 namespace {
 
+struct Subcommand {
+  std::string_view name;
+  std::string_view summary;
+  int (*run)(Arguments, Console&);
+};
+
+constexpr std::array subcommands{
+    Subcommand{"doctor", "say what can be counted here, and how to fix what cannot", run_doctor},
+};
+
 struct Reserved {
   std::string_view name;
   std::string_view instead;
 };
 
-/// Words that are not commands to measure when they come first.
-constexpr std::array<Reserved, 9> reserved_words{{
+/// Other words that are not commands to measure when they come first.
+constexpr std::array<Reserved, 8> reserved_words{{
     {"record", "to save counts, use --perf-output FILE"},
     {"report", "to analyse a recording, use --import FILE"},
     {"list", "to list metrics, use --list-all"},
     {"cpi", "see --help"},
     {"top", "see --help"},
     {"diff", "see --help"},
-    {"doctor", "see --help"},
     {"profile", "see --help"},
     {"gpu", "see --help"},
 }};
 
+Options parse_main_options(Arguments arguments) {
+  try {
+    return parse_options(arguments);
+  } catch (HelpRequest& help) {
+    help.text += "\nSubcommands (as the first argument; each has its own --help):\n";
+    for (const Subcommand& each : subcommands) append(help.text, "  {:<28} {}\n", each.name, each.summary);
+    throw;
+  }
+}
+
 int run_main_job(Arguments arguments, Console& console) {
-  const Options options = parse_options(arguments);
+  const Options options = parse_main_options(arguments);
   console.quiet = options.quiet;
   if (options.version) {
     console.out.write(formatted("ptool {}\n", version()));
@@ -44,6 +63,9 @@ int dispatch(Arguments arguments, Console& console) {
     std::vector<std::string> words{arguments.begin() + 1, arguments.begin() + std::min(std::ssize(arguments), 2L)};
     words.emplace_back("--help");
     return dispatch(words, console);
+  }
+  if (const auto* found = std::ranges::find(subcommands, first, &Subcommand::name); found != subcommands.end()) {
+    return found->run(arguments.subspan(1), console);
   }
   if (const auto* word = std::ranges::find(reserved_words, first, &Reserved::name); word != reserved_words.end()) {
     throw Error{formatted("'{}' is a reserved word", first),

@@ -14,6 +14,9 @@ int run_import(const Options& options, Console& console);
 int run_listing(const Options& options, Console& console);
 int run_gen_script(const Options& options, Console& console);
 
+/// A subcommand gets the arguments after its name.
+int run_doctor(Arguments arguments, Console& console);
+
 /// The machine that the options describe, or else this one.
 Machine target_machine(const MachineOptions& machine, const ModelOptions& models);
 LiveRequest live_request(const Options& options);
