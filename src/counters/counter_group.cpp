@@ -29,14 +29,26 @@ CounterGroup::State CounterGroup::read(std::span<double> columns) {
   const int size = kernel_->read(fds_.front(), words);
   if (size == 0) return State::evicted;
   if (size == -ECHILD) return State::counting;  // the next read will have it
-  if (size < 0 || words[0] != fds_.size()) return State::dissolved;
+  if (size < 0) return State::dissolved;
+  const bool dissolved = words[0] != fds_.size();
+  if (dissolved && !read_members(std::span{words}.subspan(1 + first_count_column))) return State::dissolved;
   for (std::size_t i = 0; i < last_.size(); ++i) {
     // Top-down counts are rounded products, and can step back a little.
     if (words.at(i + 1) <= last_[i]) continue;
     columns[i] += static_cast<double>(words.at(i + 1) - last_[i]);
     last_[i] = words.at(i + 1);
   }
-  return State::counting;
+  return dissolved ? State::dissolved : State::counting;
+}
+
+/// Fills in the counts after the leader's, one at a time.
+bool CounterGroup::read_members(std::span<std::uint64_t> counts) {
+  for (std::size_t i = 1; i < fds_.size(); ++i) {
+    const auto count = kernel_->read_member(fds_[i]);
+    if (!count) return false;
+    counts[i] = *count;
+  }
+  return true;
 }
 
 }  // namespace ptool

@@ -18,7 +18,7 @@ class CounterGroup {
   enum class State {
     counting,
     evicted,    ///< A pinned group that lost its counters; enabling it tries again.
-    dissolved,  ///< Its CPU went offline, and it will not resume.
+    dissolved,  ///< Its CPU went offline, and it will not resume. What it counted until then has been read.
   };
 
   /// See error().
@@ -37,6 +37,7 @@ class CounterGroup {
 
  private:
   void close();
+  bool read_members(std::span<std::uint64_t> counts);
 
   Kernel* kernel_;
   std::vector<int> fds_;

@@ -40,6 +40,12 @@ enum class Scheduling {
   immediate,  ///< Enabled at once. Only then does Arm's driver check that the whole group fits.
 };
 
+/// A hard limit on open files that is too low, and the least that would do.
+struct DescriptorShortage {
+  std::size_t limit = 0;
+  std::size_t needed = 0;
+};
+
 /// All that ptool asks of perf_event. Failures are returned as negative errno values.
 class Kernel {
  public:
@@ -52,9 +58,11 @@ class Kernel {
   /// Fills in the member count, the times enabled and running, and each member's count; returns how many words that
   /// is. 0 for a pinned group that has lost its counters.
   virtual int read(int leader, std::span<std::uint64_t> words) = 0;
+  /// The count of a member other than the leader. It can be read even after its group has dissolved.
+  virtual std::optional<std::uint64_t> read_member(int fd) = 0;
 
-  /// Makes room for that many more descriptors. Returns the limit that stands in the way, or nothing.
-  virtual std::optional<std::size_t> reserve_descriptors(std::size_t count) = 0;
+  /// Makes room for that many more descriptors. Returns nothing if it could.
+  virtual std::optional<DescriptorShortage> reserve_descriptors(std::size_t count) = 0;
   /// Confines the calling thread to those CPUs, or frees it again for none. False if it may not run there.
   virtual bool run_on(std::span<const int> cpus) = 0;
   /// On a clock that never jumps.

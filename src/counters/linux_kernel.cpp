@@ -21,7 +21,8 @@ perf_event_attr attributes(const CounterConfig& config, const CounterTarget& tar
   attr.config = config.config[0];
   attr.config1 = config.config[1];
   attr.config2 = config.config[2];
-  attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+  // In the group format, a member of a dissolved group would give its former leader's count instead of its own.
+  attr.read_format = leads ? PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING : 0;
   attr.exclude_user = config.mode == Mode::kernel;
   attr.exclude_kernel = config.mode == Mode::user;
   attr.exclude_hv = config.mode != Mode::all;
@@ -77,14 +78,20 @@ class LinuxKernel final : public Kernel {
     return -ECHILD;
   }
 
-  std::optional<std::size_t> reserve_descriptors(std::size_t count) override {
+  std::optional<std::uint64_t> read_member(int fd) override {
+    std::uint64_t count = 0;
+    return ::read(fd, &count, sizeof count) == sizeof count ? std::optional{count} : std::nullopt;
+  }
+
+  std::optional<DescriptorShortage> reserve_descriptors(std::size_t count) override {
     constexpr std::size_t other_files = 64;
     const rlim_t needed = open_count_ + count + other_files;
     rlimit limit{};
     if (::getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= needed) return std::nullopt;
     // A privileged process may raise its own hard limit too.
     const rlimit raised{.rlim_cur = needed, .rlim_max = std::max(limit.rlim_max, needed)};
-    return ::setrlimit(RLIMIT_NOFILE, &raised) == 0 ? std::nullopt : std::optional{limit.rlim_max};
+    if (::setrlimit(RLIMIT_NOFILE, &raised) == 0) return std::nullopt;
+    return DescriptorShortage{.limit = limit.rlim_max, .needed = needed};
   }
 
   bool run_on(std::span<const int> cpus) override {

@@ -44,6 +44,7 @@ bool Meter::read(Attachment& attachment, std::size_t slice, Nanoseconds now) {
   constexpr Nanoseconds coarsest_clock = std::chrono::milliseconds{20};
   const CounterTarget& target = attachment.target;
   const bool clock_always_runs = attachment.enabled && target.cpu >= 0 && target.cgroup_fd < 0;
+  bool alive = true;
   for (std::size_t g = 0; g < attachment.groups.size(); ++g) {
     const std::span<double> columns = window_.columns(slice, g);
     const double enabled_before = columns[CounterGroup::enabled_column];
@@ -55,12 +56,10 @@ bool Meter::read(Attachment& attachment, std::size_t slice, Nanoseconds now) {
     // A group of one cannot dissolve, but its clock stops.
     if (!clock_always_runs || columns[CounterGroup::enabled_column] > enabled_before) attachment.last_tick = now;
     const bool stopped = now - attachment.last_tick > coarsest_clock;
-    if (state == CounterGroup::State::dissolved || stopped) {
-      window_.drop_if_empty();
-      return false;
-    }
+    if (state == CounterGroup::State::dissolved || stopped) alive = false;
   }
-  return true;
+  if (!alive) window_.drop_if_empty();
+  return alive;
 }
 
 void Meter::finish(Counts& counts, Nanoseconds slice_length) {

@@ -14,6 +14,11 @@ std::string describe(const CounterTarget& target) {
 }
 
 Error refusal(const Schedule& schedule, const CounterTarget& target, int error) {
+  if (error == ENOENT && target.cgroup_fd >= 0) {
+    return Error{"a cgroup that was named is gone, or the kernel has not given it the perf_event controller",
+                 "enabling any controller does that, as in 'echo +pids > /sys/fs/cgroup/cgroup.subtree_control'",
+                 ExitStatus::no_counters};
+  }
   const std::string cause =
       system_failure(formatted("cannot open {} counters on {}", schedule.pmu, describe(target)), error).what();
   const bool forbidden = error == EACCES || error == EPERM;
@@ -64,15 +69,15 @@ void MeterSet::attach_all(const std::vector<Site>& sites, bool at_start) {
 }
 
 void MeterSet::reserve_descriptors(std::size_t count) {
-  const auto limit = kernel_.reserve_descriptors(count);
-  if (!limit) return;
+  const auto shortage = kernel_.reserve_descriptors(count);
+  if (!shortage) return;
   constexpr std::size_t step = 1024;
   throw Error{formatted("this measurement needs {} file descriptors, one for each event on each CPU or thread, and the "
                         "hard limit is {}",
-                        count, *limit),
+                        shortage->needed, shortage->limit),
               formatted("raise it as root (ulimit -Hn {}; for a service, LimitNOFILE=), or choose a lower -l or fewer "
                         "CPUs with -C",
-                        (count / step + 2) * step),
+                        (shortage->needed / step + 1) * step),
               ExitStatus::no_counters};
 }
 
@@ -101,7 +106,8 @@ void MeterSet::read(std::size_t slice, bool all) {
     if (!all && !meter.is_multiplexed()) continue;
     if (const std::size_t lost = meter.read(meter.is_multiplexed() ? slice : 0, now); lost > 0) {
       lost_ += lost;
-      notify_(formatted("CPU {} went offline; it is counted again when it is back", layout_.places[key.first].id));
+      notify_(formatted("CPU {} went offline; its counts have a gap until ptool finds it online again",
+                        layout_.places[key.first].id));
     }
   }
 }

@@ -69,8 +69,15 @@ int FakePmu::read(int leader, std::span<std::uint64_t> words) {
   return static_cast<int>(3 + words[0]);
 }
 
-std::optional<std::size_t> FakePmu::reserve_descriptors(std::size_t count) {
-  if (leaders_.size() + count > options_.descriptor_limit) return options_.descriptor_limit;
+std::optional<std::uint64_t> FakePmu::read_member(int fd) {
+  // A group's descriptors are opened one after another.
+  const int leader = leaders_.at(fd);
+  return static_cast<std::uint64_t>(groups_.at(leader).counts.at(fd - leader));
+}
+
+std::optional<DescriptorShortage> FakePmu::reserve_descriptors(std::size_t count) {
+  const std::size_t needed = leaders_.size() + count;
+  if (needed > options_.descriptor_limit) return DescriptorShortage{options_.descriptor_limit, needed};
   return std::nullopt;
 }
 

@@ -36,7 +36,8 @@ class FakePmu final : public Kernel, public RunClock {
   void close(int fd) override;
   void set_enabled(int leader, bool enabled) override;
   int read(int leader, std::span<std::uint64_t> words) override;
-  std::optional<std::size_t> reserve_descriptors(std::size_t count) override;
+  std::optional<std::uint64_t> read_member(int fd) override;
+  std::optional<DescriptorShortage> reserve_descriptors(std::size_t count) override;
   bool run_on(std::span<const int> /*cpus*/) override { return true; }
   /// During a trial, looking at the clock takes time, so that busy waits end.
   Nanoseconds now() override;

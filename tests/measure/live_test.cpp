@@ -169,13 +169,13 @@ TEST(Live, ACoreTypeThatNeverRanIsLeftOut) {
 
 TEST(Live, ACpuThatGoesOfflineIsLeftOutUntilItIsBack) {
   FakeRun run{test::intel_machine(sapphire_rapids, 2, 1), {.general = 8, .duration = 4s}, whole_system(1)};
-  run.pmu.at(1001ms, [&] { return run.pmu.set_online(1, false), std::nullopt; });
+  run.pmu.at(1500ms, [&] { return run.pmu.set_online(1, false), std::nullopt; });
   run.pmu.at(2999ms, [&] { return run.pmu.set_online(1, true), std::nullopt; });
   run.run({.interval = 1s});
   std::vector<double> cycles;
   for (const Report& report : run.intervals) cycles.push_back(report.scopes.front().find("Cycles")->value);
-  EXPECT_THAT(cycles, ElementsAre(2e9, 1e9, 1e9, 2e9));
-  EXPECT_DOUBLE_EQ(run.value("Cycles").value, 6e9);
+  EXPECT_THAT(cycles, ElementsAre(2e9, 1.5e9, 1e9, 2e9));
+  EXPECT_DOUBLE_EQ(run.value("Cycles").value, 6.5e9);
   EXPECT_THAT(run.notices, ElementsAre(HasSubstr("CPU 1 went offline")));
 }
 
