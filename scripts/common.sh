@@ -7,13 +7,15 @@ root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
 build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev)
 test_packages=(libgtest-dev libgmock-dev python3)
 check_packages=(git linux-perf mawk flake8 shellcheck clang-format clang-tidy)
+reference_packages=(g++-aarch64-linux-gnu qemu-system-arm cpio)
 
-# need_packages build|test|check: sets needed_packages for that job, and installs those that are missing.
+# need_packages build|test|check|reference: sets needed_packages for that job, and installs those that are missing.
 # Each job needs the packages of the ones before it.
 need_packages() {
   needed_packages=("${build_packages[@]}")
   [[ $1 == build ]] || needed_packages+=("${test_packages[@]}")
-  [[ $1 != check ]] || needed_packages+=("${check_packages[@]}")
+  [[ $1 == build || $1 == test ]] || needed_packages+=("${check_packages[@]}")
+  [[ $1 != reference ]] || needed_packages+=("${reference_packages[@]}")
 
   # Elsewhere the packages have other names, so only a failing build can tell that one is missing.
   command -v apt-get >/dev/null && command -v dpkg-query >/dev/null || return 0

@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
+# Only the headers of fmt are used, so the host's copy serves a cross build too.
+find_path(FMT_INCLUDE_DIR fmt/format.h REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # One library for each folder, made of all its sources. A layer may use only the layers that it names.
@@ -30,8 +31,7 @@ ptool_layer(output analysis)
 ptool_layer(cli measure output)
 
 target_include_directories(ptool_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
-target_include_directories(ptool_base SYSTEM PUBLIC ${fmt_headers})
+target_include_directories(ptool_base SYSTEM PUBLIC ${FMT_INCLUDE_DIR})
 set_source_files_properties(base/format.cpp PROPERTIES COMPILE_DEFINITIONS FMT_HEADER_ONLY)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS PTOOL_VERSION="${PROJECT_VERSION}")
 
