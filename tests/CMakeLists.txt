@@ -11,6 +11,7 @@ target_compile_options(test_support PUBLIC -O0)
 file(GLOB fakes CONFIGURE_DEPENDS fakes/*.cpp)
 add_library(test_fakes STATIC ${fakes})
 target_link_libraries(test_fakes PUBLIC test_support ptool_measure)
+set_source_files_properties(fakes/fake_pmu.cpp fakes/fake_run.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 # One test program for each folder of src.
 foreach(layer base machine model counts plan counters recording analysis measure output cli)
@@ -22,6 +23,9 @@ foreach(layer base machine model counts plan counters recording analysis measure
   endif()
 endforeach()
 target_link_libraries(measure_test PRIVATE test_fakes)
+
+add_executable(many_phases bench/many_phases.cpp)
+target_link_libraries(many_phases PRIVATE test_fakes)
 
 # End-to-end tests of the binary, and checks against the reference data that PTOOL_REFERENCE names.
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)

@@ -60,8 +60,8 @@ Analyzer::Analyzer(const Processor& processor, const RunInfo& info, AnalysisOpti
       options_(std::move(options)),
       choose_(std::move(choose)),
       hybrid_(processor.hybrid()),
-      system_(processor.system, info.subject, true) {
-  for (const CoreType& type : processor.types) cores_.emplace_back(type, info.subject, options_.single_thread);
+      system_(processor.system, info, true) {
+  for (const CoreType& type : processor.types) cores_.emplace_back(type, info, options_.single_thread);
   std::ranges::sort(options_.scopes);
   options_.scopes.erase(std::unique(options_.scopes.begin(), options_.scopes.end()), options_.scopes.end());
   report_.host = info.machine.host;

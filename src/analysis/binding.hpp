@@ -34,6 +34,7 @@ struct Binding {
   std::vector<int> footing_copies;
   /// Each group's copy of another event. How far they disagree shows the least that multiplexing has cost.
   std::vector<int> witness_copies;
+  bool separate_runs = false;  ///< As in RunInfo.
 };
 
 /// Finds a model's events among a layout's measurements, by identity.

@@ -15,6 +15,13 @@ void downgrade(Value& value, Status status, std::string_view reason) {
   value.reason = reason;
 }
 
+/// Runs differ, so a formula that takes its inputs from several is not exact either.
+bool spans_runs(const Binding& binding, const BoundMetric& metric) {
+  return binding.separate_runs && std::ranges::any_of(metric.inputs, [&](int input) {
+           return binding.inputs[input].group != binding.inputs[metric.inputs.front()].group;
+         });
+}
+
 double or_unknown(double quantity) { return quantity > 0 ? quantity : no_value; }
 
 }  // namespace
@@ -74,7 +81,8 @@ void Evaluator::find_footing(const Binding& binding, Summed& summed) {
   }
   for (std::size_t i = 0; i < binding.inputs.size(); ++i) {
     const int copy = binding.inputs[i].footing;
-    if (copy >= 0 && is_whole(copy) && summed.sums[i].multiplexed && !summed.sums[i].error_known) {
+    const bool is_raw = binding.separate_runs || (summed.sums[i].multiplexed && !summed.sums[i].error_known);
+    if (copy >= 0 && is_whole(copy) && is_raw) {
       summed.factors[i] = weighted_total / coverage / summed.sums[copy].value;
     }
   }
@@ -136,9 +144,9 @@ void Evaluator::compute(const Binding& binding, const BoundMetric& metric, doubl
     if (lacks(slot::cpus) || lacks(slot::sockets))
       downgrade(value, Status::absent, "it needs a known number of whole CPUs");
     downgrade(value, Status::absent, "it would divide by zero");
-  } else if (std::ranges::none_of(inputs_, &Sum::multiplexed)) {
+  } else if (std::ranges::none_of(inputs_, &Sum::multiplexed) && !spans_runs(binding, metric)) {
     value.error = 0;
-  } else if (std::ranges::all_of(inputs_, &Sum::error_known)) {
+  } else if (std::ranges::all_of(inputs_, &Sum::error_known) && !spans_runs(binding, metric)) {
     value.error = error_from_parts(metric, value.value);
   } else if (disagreement > 0) {
     value.error = error_from_disagreement(binding, metric, disagreement, value.value);
@@ -158,7 +166,7 @@ double Evaluator::error_from_parts(const BoundMetric& metric, double value) {
     }
     const double up = run(metric, [&](std::size_t i) { return step * inputs_[i].error[k]; });
     const double down = run(metric, [&](std::size_t i) { return -step * inputs_[i].error[k]; });
-    const double change = std::fmax(std::abs(up - value), std::abs(down - value)) / step;
+    const double change = (std::abs(up - value) + std::abs(down - value)) / (2 * step);
     squares += change * change;
   }
   return std::sqrt(squares);
@@ -170,7 +178,7 @@ double Evaluator::error_from_disagreement(const Binding& binding, const BoundMet
   const auto group_of = [&](std::size_t i) { return binding.inputs[metric.inputs[i]].group; };
   double squares = 0;
   for (std::size_t first = 0; first < inputs_.size(); ++first) {
-    bool is_new = inputs_[first].multiplexed;
+    bool is_new = inputs_[first].multiplexed || binding.separate_runs;
     for (std::size_t i = 0; i < first && is_new; ++i) is_new = group_of(i) != group_of(first);
     if (!is_new) continue;
     const double moved = run(

@@ -15,6 +15,7 @@ void ModelAnalysis::prepare(const Layout& layout, const std::vector<bool>& count
   }
   if (changed || counted != bound_to_) {
     binding_ = binder_.bind(list_.metrics, counted);
+    binding_.separate_runs = info_->separate_runs;
     bound_to_ = counted;
   }
 }
@@ -25,7 +26,7 @@ bool ModelAnalysis::append_values(const Layout& layout, const Counts& counts, co
   const std::span<Value> own = std::span{values}.last(list_.metrics.size());
   // A task has no number of CPUs, and a description may not say which CPUs are of which type.
   const bool knows_cpus =
-      subject_ != Subject::tasks && (type_->label.empty() || type_->pmu.cpus || scope.kind >= ScopeKind::core);
+      info_->subject != Subject::tasks && (type_->label.empty() || type_->pmu.cpus || scope.kind >= ScopeKind::core);
   const auto cpus = std::ranges::count_if(scope.cpus, [&](int cpu) { return knows_cpus && type_->has_cpu(cpu); });
   const Adder adder{layout, counts, binding_, !type_->label.empty()};
   const bool counted =

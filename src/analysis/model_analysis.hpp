@@ -21,8 +21,8 @@ using ChooseMetrics = std::function<MetricList(const CoreType& type, const Binde
 /// One model's part in an analysis: its metrics, tied to what was counted in the present window.
 class ModelAnalysis {
  public:
-  ModelAnalysis(const CoreType& type, Subject subject, bool single_thread)
-      : type_(&type), subject_(subject), binder_(type, subject, single_thread) {}
+  ModelAnalysis(const CoreType& type, const RunInfo& info, bool single_thread)
+      : type_(&type), info_(&info), binder_(type, info.subject, single_thread) {}
 
   [[nodiscard]] const CoreType& type() const { return *type_; }
   [[nodiscard]] const Binder& binder() const { return binder_; }
@@ -39,7 +39,7 @@ class ModelAnalysis {
   void hide_unrelated(std::span<Value> values) const;
 
   const CoreType* type_;
-  Subject subject_;
+  const RunInfo* info_;
   Binder binder_;
   bool chosen_ = false;
   MetricList list_;

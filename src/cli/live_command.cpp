@@ -3,8 +3,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/reporter.hpp"
-#include "counters/system_clock.hpp"
 #include "machine/read_machine.hpp"
+#include "measure/live_run.hpp"
 
 namespace ptool {
 namespace {
@@ -57,32 +57,30 @@ int run_live(const Options& options, Console& console) {
   if (!setup.has_hardware()) recorded.selection.extra_groups.emplace_back("Software");
   info.options = options_to_record(recorded);
   info.has_intervals = options.counting.interval_ms > 0;
+  info.separate_runs = options.counting.no_multiplex;
   info.started = now_in_iso_8601();
   if (options.output.print_groups) {
     for (const Plan& plan : setup.plans()) console.err.write(describe_plan(plan));
   }
   reporter.begin(info, setup.processor());
 
-  std::optional<Workload> workload;
-  if (!target.command.empty()) workload.emplace(target.command, inheritance);
-  RunEnds ends{.workload = workload ? &*workload : nullptr, .outputs = {reporter.results_fd()}};
-  if (target.names_tasks() && !workload) ends.targets_remain = [&setup] { return setup.targets().tasks_remain(); };
-  SystemClock clock{ends};
   Layout layout;
-  const LiveOptions timing{.interval = std::chrono::milliseconds{options.counting.interval_ms}};
-  LiveSource source{*kernel,
-                    clock,
-                    info,
-                    layout,
-                    setup.live_options(timing, ends.workload),
-                    setup.schedules(setup.plans(), layout),
-                    console.notifier()};
+  const RunContext context{.kernel = *kernel,
+                           .setup = setup,
+                           .layout = layout,
+                           .timing = {.interval = std::chrono::milliseconds{options.counting.interval_ms}},
+                           .ends = {.outputs = {reporter.results_fd()}},
+                           .inheritance = inheritance,
+                           .notify = console.notifier()};
+  const std::unique_ptr<CommandSource> source =
+      info.separate_runs ? run_for_each_group(context)
+                         : std::make_unique<LiveRun>(context, setup.schedules(setup.plans(), layout));
   AnalysisOptions analysis = options.analysis;
   analysis.single_thread = options.metrics.models.single_thread;
   Analyzer analyzer{setup.processor(), info, analysis, setup.chooser()};
-  if (!workload && !info.has_intervals && !target.names_tasks()) console.notice("measuring until Ctrl-C");
-  reporter.run(source, analyzer, true);
-  return workload ? workload->status().value_or(0) : 0;
+  if (target.command.empty() && !info.has_intervals && !target.names_tasks()) console.notice("measuring until Ctrl-C");
+  reporter.run(*source, analyzer, true);
+  return source->status();
 }
 
 }  // namespace ptool

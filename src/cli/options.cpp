@@ -108,6 +108,10 @@ void check_combinations(const Options& options) {
     throw Error{"a collection script measures the whole system or, with --single-thread, its command",
                 "leave out -p, -t, -G, --per-task and --own-processes"};
   }
+  if (options.counting.no_multiplex && options.imports.empty() &&
+      (options.gen_script || target.command.empty() || target.per_task)) {
+    throw Error{"--no-multiplex needs a command to rerun here, and cannot give results for each task"};
+  }
   const auto splits_cpus = [](ScopeKind kind) { return kind != ScopeKind::global && kind != ScopeKind::task; };
   const auto split = std::ranges::find_if(options.analysis.scopes, splits_cpus);
   if (options.imports.empty() && split != options.analysis.scopes.end() && target.follows_tasks()) {
@@ -172,6 +176,7 @@ void add_target_options(OptionParser& parser, CountingOptions& options) {
   });
   parser.value("--reserved-counters", "N", "leave N general counters to others",
                [&options](const std::string& text) { options.reserved_counters = integer_option(text, 0, 31); });
+  parser.flag("--no-multiplex", "rerun COMMAND for each group of counters", options.no_multiplex);
   parser.flag("--no-uncore", "use no counters outside the cores", options.no_uncore);
 }
 

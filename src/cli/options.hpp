@@ -30,6 +30,7 @@ struct CountingOptions {
   int interval_ms = 0;
   int reserved_counters = 0;
   bool no_uncore = false;
+  bool no_multiplex = false;
   std::string core_type;
 };
 

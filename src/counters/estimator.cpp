@@ -13,10 +13,9 @@ using Vector = std::vector<double>;
 /// With fewer turns for each, a covariate would fit noise.
 constexpr double turns_per_covariate = 4;
 /// Added to each covariate's variance of 1, for covariates that move together.
-constexpr double ridge = 0.01;
+constexpr double ridge = 0.003;
 constexpr double fewest_turns_for_error = 3;
-/// From here on, each round is compared with its neighbours: slow change is seen by every group, and is no error.
-constexpr double fewest_turns_for_differences = 24;
+constexpr double fewest_turns_for_drift = 12;
 
 double sum(std::span<const double> values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
@@ -50,6 +49,21 @@ double count_turns(const Vector& running) {
 
 /// Student's t over the normal quantile at 95%, closely, so that 1.96 errors are right for few turns too.
 double small_sample_factor(double freedom) { return 1 + 1.25 / freedom + 2 / (freedom * freedom); }
+
+/// Takes out of each round's error what its neighbours foretell: slow change is seen in every round, and is no error.
+void remove_drift(Vector& errors, const Vector& exposures) {
+  const std::size_t rounds = errors.size();
+  Vector foretold(rounds);
+  for (std::size_t r = 0; r < rounds; ++r) {
+    const std::size_t before = r == 0 ? 2 : r - 1;
+    const std::size_t after = r + 1 == rounds ? r - 2 : r + 1;
+    const double around = exposures[before] + exposures[after];
+    if (around > 0) foretold[r] = (errors[before] + errors[after]) * exposures[r] / around;
+  }
+  if (dot(foretold, foretold) == 0) return;
+  const double persistence = std::clamp(dot(errors, foretold) / dot(foretold, foretold), 0.0, 1.0);
+  for (std::size_t r = 0; r < rounds; ++r) errors[r] -= persistence * foretold[r];
+}
 
 /// The same for every CPU and group, but without a pattern.
 double sign_of_round(std::size_t round) {
@@ -133,29 +147,17 @@ Vector Estimator::residuals(std::span<const double> counts) const {
 }
 
 std::array<double, error_part_count> Estimator::error_parts(const Vector& residuals) const {
-  const bool by_differences = turns_ >= fewest_turns_for_differences;
-  const std::size_t slices = residuals.size();
-  const std::size_t rounds = by_differences ? (slices - 1) / sample_.slices_per_round + 1 : error_part_count;
-  Vector error(rounds);
-  Vector exposure(rounds);
-  for (std::size_t j = 0; j < slices; ++j) {
-    const std::size_t round = by_differences ? j / sample_.slices_per_round : j * rounds / slices;
-    error[round] += weights_[j] * residuals[j];
-    exposure[round] += std::abs(weights_[j]) * sample_.exposure.seen[j];
+  const std::size_t rounds = (residuals.size() - 1) / sample_.slices_per_round + 1;
+  Vector errors(rounds);
+  Vector exposures(rounds);
+  for (std::size_t j = 0; j < residuals.size(); ++j) {
+    errors[j / sample_.slices_per_round] += weights_[j] * residuals[j];
+    exposures[j / sample_.slices_per_round] += std::abs(weights_[j]) * sample_.exposure.seen[j];
   }
+  if (turns_ >= fewest_turns_for_drift && rounds > 2) remove_drift(errors, exposures);
   const double scale = std::sqrt(1 - std::min(sample_.share, 1.0)) * small_sample_factor(turns_ - 1);
   std::array<double, error_part_count> parts{};
-  for (std::size_t r = 0; r < rounds; ++r) {
-    double own = error[r];
-    if (by_differences && rounds > 2) {
-      const std::size_t before = r == 0 ? 2 : r - 1;
-      const std::size_t after = r + 1 == rounds ? r - 2 : r + 1;
-      const double around = exposure[before] + exposure[after];
-      const double ratio = around > 0 ? exposure[r] / around : 0;
-      own = sign_of_round(r) * (own - ratio * (error[before] + error[after])) / std::sqrt(1 + ratio);
-    }
-    parts.at(r % error_part_count) += scale * own;
-  }
+  for (std::size_t r = 0; r < rounds; ++r) parts.at(r % error_part_count) += scale * sign_of_round(r) * errors[r];
   return parts;
 }
 

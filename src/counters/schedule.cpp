@@ -79,7 +79,7 @@ class ScheduleMaker {
                       .one_core_type = !plan.type->label.empty()};
     for (const int event : packing.pinned) schedule.pinned.push_back(core_counter(plan, event, 0));
     for (const EventSet& events : packing.groups) {
-      const int group = packing.multiplexed() ? ++last_group_ : 0;
+      const int group = packing.multiplexed() || packing.one_of_several ? ++last_group_ : 0;
       std::vector<Counter>& counters = schedule.groups.emplace_back();
       for (const int event : events) {
         counters.push_back(core_counter(plan, event, counters.size() < schedule.carried ? 0 : group));

@@ -28,6 +28,7 @@ struct Schedule {
   std::string pmu;
   std::optional<std::vector<int>> cpus;  ///< The CPUs that have it; nothing for all.
   bool per_package = false;              ///< It is opened on each of `cpus`, whatever the run's target.
+  bool uses_pinned_counts = true;        ///< To correct the others; off only to measure what that gains.
   bool one_core_type = false;            ///< A task's time on other core types is not multiplexing.
 
   [[nodiscard]] std::size_t descriptors() const;

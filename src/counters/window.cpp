@@ -131,7 +131,7 @@ class Window::Scaler {
     const bool on_footing = first > 0 && use_carried(group, counters, sample);
     // A group that saw only an idle CPU has seen nothing of what the CPU did otherwise.
     if (sum(sample.exposure.seen) == 0) return set_not_counted(counters.subspan(first));
-    if (group >= first_rotating_ && first_rotating_ > 0) use_pinned(on_footing, sample);
+    if (group > 0 && first_rotating_ > 0 && schedule_.uses_pinned_counts) use_pinned(on_footing, sample);
     const Estimator estimator{std::move(sample)};
     for (std::size_t i = first; i < counters.size(); ++i) {
       Estimate estimate = estimator.estimate(series(group, first_count + i));

@@ -24,6 +24,8 @@ struct RunInfo {
   std::string perf_version;  ///< Empty if perf had no part in it, or did not say.
   std::string note;          ///< Shown with every result, such as "simulated data".
   bool has_intervals = false;
+  /// Each group was counted in a run of its own, so the groups saw all of different runs.
+  bool separate_runs = false;
   bool planned_by_ptool = false;  ///< On import: the recording has ptool's header.
 };
 

@@ -43,11 +43,13 @@ LiveSetup::LiveSetup(Kernel& kernel, const std::string& root, Machine machine, L
 
 void LiveSetup::fall_back(const Obstacle& obstacle, std::string_view instead) const {
   if (request_.needs_hardware) {
-    throw Error{formatted("no hardware counters: {}", obstacle.cause), obstacle.remedy, ExitStatus::no_counters};
+    const std::string_view lack = instead.empty() ? "no hardware counters" : "not allowed to count";
+    throw Error{formatted("{}: {}", lack, obstacle.cause), obstacle.remedy, ExitStatus::no_counters};
   }
   if (instead.empty()) {
-    notify_(formatted("no hardware counters: {}; showing software counters ('ptool doctor' has the remedy)",
-                      obstacle.cause));
+    notify_(
+        formatted("no hardware counters: {}; showing what the kernel can still count ('ptool doctor' has the remedy)",
+                  obstacle.cause));
   } else {
     notify_(formatted("{}; {}. To count more, {}", obstacle.cause, instead, obstacle.remedy));
   }
@@ -122,15 +124,18 @@ void LiveSetup::report_shortfalls() const {
   for (std::size_t i = 0; i < probers_.size(); ++i) {
     const Plan& plan = plans_[i];
     if (const int lost = probers_[i].counters_lost(); lost > 0) {
-      notify_(formatted("{} of the {} PMU's counters {} not free, so ptool uses the rest", lost, plan.type->pmu.name,
-                        lost == 1 ? "is" : "are"));
+      notify_(
+          formatted("{} of the {} PMU's counters {} not free, so ptool uses the rest ('ptool doctor' has the remedy)",
+                    lost, plan.type->pmu.name, lost == 1 ? "is" : "are"));
     }
     std::vector<std::string> names;
     for (const int metric : plan.uncountable) names.push_back(plan.type->model->metrics[metric].name);
     constexpr std::size_t most_names = 4;
     const std::string more = names.size() > most_names ? formatted(" and {} more", names.size() - most_names) : "";
     names.resize(std::min(names.size(), most_names));
-    if (!names.empty()) notify_(formatted("the events for {}{} cannot be counted here", join(names, ", "), more));
+    if (!names.empty())
+      notify_(
+          formatted("the events for {}{} cannot be counted here ('ptool doctor' says why)", join(names, ", "), more));
   }
   for (const std::string& group : request_.selection.extra_groups) {
     const bool served = std::ranges::any_of(plans_, [&](const Plan& plan) {
@@ -142,7 +147,7 @@ void LiveSetup::report_shortfalls() const {
     if (served) continue;
     const std::string cause = formatted("nothing of the group {} can be counted here", group);
     if (!has_hardware()) throw Error{cause, "see 'ptool doctor'", ExitStatus::no_counters};
-    notify_(cause);
+    notify_(cause + " ('ptool doctor' says why)");
   }
   const TargetRequest& target = finder_->request();
   if (!perf_allowed_ && (target.per_task || target.own_processes || !target.tids.empty() || !target.cgroups.empty())) {
@@ -165,7 +170,7 @@ std::vector<Schedule> LiveSetup::schedules(std::span<const Plan> plans, Layout& 
 LiveOptions LiveSetup::live_options(LiveOptions timing, const Workload* workload) const {
   const bool start_on_exec = timing.delay == Nanoseconds{} && !timing.paused;
   timing.targets = finder_->targets(workload != nullptr ? workload->pid() : -1, start_on_exec);
-  timing.tallies = tallies(workload);
+  if (!timing.without_tallies) timing.tallies = tallies(workload);
   return timing;
 }
 

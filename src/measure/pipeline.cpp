@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/format.hpp"
+
 namespace ptool {
 
 Counts run_pipeline(Source& source, Analyzer& analyzer, const Consumers& consumers) {
@@ -17,18 +19,24 @@ Counts run_pipeline(Source& source, Analyzer& analyzer, const Consumers& consume
 }
 
 void notify_about_quality(const Report& summary, bool live, const Notify& notify) {
-  const auto any_reason = [&](std::string_view reason) {
-    return std::ranges::any_of(summary.scopes, [&](const ScopeReport& scope) {
-      return !scope.idle && std::ranges::count(scope.values, reason, &Value::reason) > 0;
-    });
+  const auto first_with = [&](std::string_view reason) -> const Metric* {
+    for (const ScopeReport& scope : summary.scopes) {
+      const auto found = std::ranges::find(scope.values, reason, &Value::reason);
+      if (!scope.idle && found != scope.values.end()) return found->metric;
+    }
+    return nullptr;
   };
-  if (any_reason(too_brief) || (live && any_reason(never_ran))) {
+  const Metric* missed = live ? first_with(never_ran) : nullptr;
+  if (first_with(too_brief) != nullptr || (missed != nullptr && missed->area != "Info.OS")) {
     notify(
         "the run was too short for every group of counters to have its turns; measure for longer, choose a lower "
         "-l, or use --no-multiplex");
   }
-  if (any_reason(lacks_correction)) {
-    notify("an event for a correction term is missing, so the values that have one are computed without it");
+  if (const Metric* uncorrected = first_with(lacks_correction)) {
+    notify(
+        formatted("some values, such as {}, are computed without a correction term whose event is missing, and are "
+                  "marked as estimates",
+                  uncorrected->name));
   }
 }
 

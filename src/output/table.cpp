@@ -15,6 +15,7 @@ namespace {
 constexpr int percent_width = 5;   // "~17.3"
 constexpr int number_width = 7;    // "~12.35G"
 constexpr int measured_width = 4;  // "100%"
+constexpr int error_width = 5;     // "±12.3"
 constexpr int shortest_bar = 8;
 constexpr int good_bar = 20;
 constexpr int longest_bar = 40;
@@ -48,6 +49,8 @@ bool needs_deeper_nodes(const ScopeReport& scope, bool verbose) {
   return false;
 }
 
+bool is_default(const Metric& metric) { return std::ranges::count(metric.groups, "Default") > 0; }
+
 bool has_node_value(const ScopeReport& scope) {
   return std::ranges::any_of(scope.values, [](const Value& value) { return is_node(value) && value.present(); });
 }
@@ -76,18 +79,23 @@ class Columns {
       if (!has_tree() || verbose || metric->kind != MetricKind::basic || metric->name == "CPI") add_metric(*metric);
     }
     has_coverage_ = has_tree() || history.is_multiplexed;
+    has_error_ = has_tree() && history.has_errors;
   }
 
   [[nodiscard]] bool has_tree() const { return !nodes_.empty(); }
 
   /// Shares out the room; false if there is too little for the metrics that were asked for.
   bool fit(int room) {
-    int spare = room - (has_coverage_ ? measured_width : 0);
+    int spare = room - (has_coverage_ ? measured_width : 0) - (has_error_ ? error_width + 1 : 0);
     for (const Column& column : nodes_) spare -= column.width + 1;
     for (const Column& column : metrics_) spare -= column.width + 1;
     if (!has_tree()) return spare >= 0 || metrics_.size() <= 1;
 
     spare -= 1 + percent_width + 1 + shortest_name;
+    if (spare < 0 && metrics_.size() == 2 && is_default(*metrics_.back().metric)) {
+      spare += metrics_.back().width + 1;
+      metrics_.pop_back();  // the summary still has it
+    }
     if (spare < 0 && metrics_.size() > 1) return false;
     const auto grant = [&](int wanted) {
       const int granted = std::clamp(wanted, 0, std::max(spare, 0));
@@ -131,6 +139,7 @@ class Columns {
     for (const Column& node : nodes_) {
       out += cell(style_.tint(families_.of(*node.metric), style_.bold(node.heading)), node);
     }
+    if (has_error_) out += pad(style_.dim("error"), error_width + 1);
     for (const Column& column : metrics_) out += cell(style_.bold(column.heading), column);
     return out + style_.dim(has_coverage_ ? "meas" : "") + (has_tree() ? "  " + style_.bold("Bottleneck") : "");
   }
@@ -141,6 +150,7 @@ class Columns {
       const Value* value = value_of(scope, node);
       out += cell(value != nullptr ? legend.number(*value) : "", node);
     }
+    if (has_error_) out += pad(largest_error(scope, legend), error_width) + ' ';
     for (const Column& column : metrics_) {
       const Value* value = value_of(scope, column);
       out += cell(value != nullptr ? legend.quantity(*value) : "", column);
@@ -168,7 +178,7 @@ class Columns {
       heading += unit.starts_with('/') ? unit : formatted("({})", unit);
     }
     // What comes unasked beside the tree must leave room for the bar.
-    const bool is_unasked = metric.name == "CPI" || std::ranges::count(metric.groups, "Default") > 0;
+    const bool is_unasked = metric.name == "CPI" || is_default(metric);
     if (has_tree() && is_unasked && !metric.unit.empty()) heading = unit_name(metric);
     const int width = has_tree() && is_unasked ? percent_width : std::max(number_width, display_width(heading) + 1);
     metrics_.push_back({&metric, std::move(heading), width});
@@ -198,6 +208,17 @@ class Columns {
     return out + style_.leader(bar_width_ - drawn);
   }
 
+  /// Among the row's nodes.
+  static std::string largest_error(const ScopeReport& scope, Legend& legend) {
+    const Value* largest = nullptr;
+    for (int index = 0; index < std::ssize(scope.values); ++index) {
+      const Value& value = scope.values[index];
+      if (!value.present() || (value.metric->level != 1 && index != scope.bottleneck)) continue;
+      if (largest == nullptr || std::isnan(largest->error) || value.error > largest->error) largest = &value;
+    }
+    return largest != nullptr ? legend.error(*largest) : "";
+  }
+
   std::string bottleneck(const ScopeReport& scope, Legend& legend) const {
     if (scope.bottleneck < 0) return {};
     const Value& value = scope.values[scope.bottleneck];
@@ -213,6 +234,7 @@ class Columns {
   std::vector<Column> nodes_;
   std::vector<Column> metrics_;
   bool has_coverage_ = false;
+  bool has_error_ = false;
   int longest_name_ = 0;
   int bar_width_ = 0;
   int name_width_ = 0;
@@ -262,6 +284,7 @@ void Table::take_in(const Report& report) {
       scope_width_ = std::max({scope_width_, display_width(name), display_width("Scope")});
     }
     for (const Value& value : scope.values) {
+      history_.has_errors = history_.has_errors || (is_node(value) && value.error > 0);
       if (!value.present() || value.metric->level > 1) continue;
       history_.measured.insert(value.metric->name);
       history_.is_multiplexed = history_.is_multiplexed || !is_whole_time(value.coverage);

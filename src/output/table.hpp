@@ -12,6 +12,7 @@ namespace ptool {
 struct TableHistory {
   std::set<std::string> measured;  ///< The metrics that have had a value.
   bool is_multiplexed = false;
+  bool has_errors = false;
 };
 
 /// A row for each window and scope. Its columns only grow, so that the rows of later windows line up.

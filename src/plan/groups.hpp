@@ -31,6 +31,8 @@ struct Packing {
   EventSet carried;              ///< In every rotating group; the first is the footing.
   std::vector<EventSet> groups;  ///< Each leader first, and with `carried`.
 
+  bool one_of_several = false;  ///< The other groups are counted in other runs.
+
   [[nodiscard]] bool multiplexed() const { return groups.size() > 1; }
 };
 

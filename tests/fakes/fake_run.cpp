@@ -79,6 +79,10 @@ double per_cycle(const Phase& phase, std::uint64_t config, double slots) {
       return slots * phase.front * own;
     case 0x8700:
       return slots * stalled;
+    // Every mispredict and machine clear is among the pipeline's clears.
+    case 0x104010d:
+    case 0x10401ad:
+      return (1 + 0.2 * own) * per_cycle(phase, 0xc5, slots) + per_cycle(phase, 0x10401c3, slots);
     default:
       break;
   }
@@ -144,12 +148,14 @@ void FakeRun::run(LiveOptions timing, AnalysisOptions analysis) {
   RunInfo& info = setup->info();
   info.has_intervals = timing.interval > Nanoseconds{};
   Layout layout;
+  std::vector<Schedule> schedules = setup->schedules(setup->plans(), layout);
+  if (edit_schedules) edit_schedules(schedules, layout);
   LiveSource source{pmu,
                     pmu,
                     info,
                     layout,
                     setup->live_options(std::move(timing), nullptr),
-                    setup->schedules(setup->plans(), layout),
+                    schedules,
                     [this](const std::string& text) { notices.push_back(text); }};
   Analyzer analyzer{setup->processor(), info, std::move(analysis), setup->chooser()};
   StringSink sink;

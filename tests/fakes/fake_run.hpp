@@ -41,6 +41,7 @@ class FakeRun {
   TempFolder root;
   std::vector<std::string> notices;
   std::unique_ptr<LiveSetup> setup;
+  std::function<void(std::vector<Schedule>&, Layout&)> edit_schedules;  ///< May be empty.
   std::vector<Report> intervals;
   Report summary;
   std::string recording;

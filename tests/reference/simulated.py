@@ -57,7 +57,7 @@ def is_node(row):
 
 
 class SimulatedCase(Case):
-    def assert_true_values(self, machine, text, cpus=None, options=(), at_least=4, estimates=True):
+    def assert_true_values(self, machine, text, cpus=None, options=(), at_least=4, estimates=True, tolerance=TOLERANCE):
         """Every percentage of the summary whose true value is possible. Returns how many there were."""
         compared = 0
         for row in filter(is_node, rows_of(text)):
@@ -65,9 +65,11 @@ class SimulatedCase(Case):
                 continue
             label = row.get("CPUs", "all")
             chosen = tuple(cpu for cpu in cpus_in(machine, label) if cpus is None or cpu in cpus)
+            if label == "all" and len({cpu.pmu for cpu in cpus_of(machine)}) > 1:
+                continue
             expected = true_value(truth_of(machine, chosen, tuple(options)), row["Name"])
             if expected is not None and 0 <= expected <= 100:
-                self.assertAlmostEqual(float(row["Value"]), expected, delta=TOLERANCE, msg=f"{label} {row['Area']}")
+                self.assertAlmostEqual(float(row["Value"]), expected, delta=tolerance, msg=f"{label} {row['Area']}")
                 compared += 1
         self.assertGreaterEqual(compared, at_least, text)
         return compared
