@@ -39,6 +39,6 @@ foreach(script ${scripts})
   set_tests_properties(${folder}/${name} PROPERTIES
     ENVIRONMENT "PTOOL=$<TARGET_FILE:ptool>;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support")
   if(folder STREQUAL "reference")
-    set_tests_properties(${folder}/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'PTOOL_REFERENCE is not set'")
+    set_tests_properties(${folder}/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'PTOOL_[A-Z0-9]+ is not set'")
   endif()
 endforeach()
