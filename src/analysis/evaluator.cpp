@@ -9,6 +9,9 @@ namespace {
 /// Two or three turns on the counters, which say next to nothing about the time between them.
 constexpr double least_multiplexed_seconds = 0.010;
 
+/// A relative change below this is the arithmetic's, not the counts'.
+constexpr double rounding = 1e-9;
+
 void downgrade(Value& value, Status status, std::string_view reason) {
   if (status <= value.status) return;
   value.status = status;
@@ -169,7 +172,7 @@ double Evaluator::error_from_parts(const BoundMetric& metric, double value) {
     const double change = (std::abs(up - value) + std::abs(down - value)) / (2 * step);
     squares += change * change;
   }
-  return std::sqrt(squares);
+  return std::sqrt(squares) <= rounding * std::abs(value) ? 0 : std::sqrt(squares);
 }
 
 /// Moves each group as a whole. What varies within a group stays unseen, so this is only a lower bound.
@@ -186,7 +189,6 @@ double Evaluator::error_from_disagreement(const Binding& binding, const BoundMet
     squares += (moved - value) * (moved - value);
   }
   // A ratio within one group does not move at all, which says nothing about its error.
-  constexpr double rounding = 1e-9;
   return std::sqrt(squares) > rounding * std::abs(value) ? std::sqrt(squares) : no_value;
 }
 

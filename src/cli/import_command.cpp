@@ -17,8 +17,9 @@ int run_import(const Options& options, Console& console) {
   const std::string& path = options.imports.front();
   Reporter reporter{options, console, console.out};
   const Notify notify = console.notifier();
-  const auto source =
-      open_recording({path, if_given(options.machine.cpuinfo), if_given(options.machine.topology)}, notify);
+  const auto source = open_recording({path, if_given(options.machine.cpuinfo), if_given(options.machine.topology),
+                                      options.window.from, options.window.to, options.window.subset},
+                                     notify);
   const RunInfo& info = source->info();
   const MetricOptions metrics = with_recorded_options(options.metrics, info.options, notify);
   const Processor processor = processor_for_recording(*source, metrics.models, notify);

@@ -112,6 +112,11 @@ void check_combinations(const Options& options) {
       (options.gen_script || target.command.empty() || target.per_task)) {
     throw Error{"--no-multiplex needs a command to rerun here, and cannot give results for each task"};
   }
+  const ImportOptions& window = options.window;
+  if (options.imports.empty() && (window.from || window.to || !window.subset.empty())) {
+    throw Error{"--from, --to and --subset choose part of a recording", "use them with --import"};
+  }
+  if (window.from && window.to && *window.from >= *window.to) throw Error{"--from must be before --to"};
   const auto splits_cpus = [](ScopeKind kind) { return kind != ScopeKind::global && kind != ScopeKind::task; };
   const auto split = std::ranges::find_if(options.analysis.scopes, splits_cpus);
   if (options.imports.empty() && split != options.analysis.scopes.end() && target.follows_tasks()) {
@@ -200,11 +205,20 @@ OptionParser main_parser(Options& options) {
   add_scope_options(parser, options.analysis);
   parser.group("Other machines");
   parser.flag("--gen-script", "write a script that collects with perf", options.gen_script);
-  parser.value("--import", "FILE", "analyse a recording",
+  parser.value("--import", "FILE",
+               "analyse a recording, or - for a pipe; more files or a folder give a result for each host",
                [&options](const std::string& path) { options.imports.push_back(path); });
+  parser.value("--from", "SECONDS", "import only the intervals after this time",
+               [&options](const std::string& text) { options.window.from = number_option(text, 0, 1e9); });
+  parser.value("--to", "SECONDS", "and before this",
+               [&options](const std::string& text) { options.window.to = number_option(text, 0, 1e9); });
+  parser.value("--subset", "PART", "or bytes A-B, slice X/N%, or sample:N%", options.window.subset);
   add_machine_options(parser, options.machine, options.metrics.models);
   add_output_options(parser, options);
   add_listing_options(parser, options);
+  parser.group("");
+  parser.flag("--parallel", "", [] {});
+  parser.value("--pjobs", "N", "", [](const std::string& text) { integer_option(text, 0, INT_MAX); });
   return parser;
 }
 

@@ -7,6 +7,7 @@
 #include "analysis/analyzer.hpp"
 #include "cli/option_parser.hpp"
 #include "measure/live_setup.hpp"
+#include "recording/recording.hpp"
 
 namespace ptool {
 
@@ -57,6 +58,7 @@ struct Options {
   AnalysisOptions analysis{.scopes = {}};
   OutputOptions output;
   std::vector<std::string> imports;
+  ImportOptions window;  ///< Which part of each; its paths are unused.
   std::optional<Listing> listing;
   bool gen_script = false;
   bool quiet = false;

@@ -15,6 +15,10 @@ struct ImportOptions {
   /// X_perf.csv.
   std::optional<std::string> cpuinfo_path;
   std::optional<std::string> topology_path;
+  /// --from and --to, in seconds: only the intervals whose middle lies between them.
+  std::optional<double> from;
+  std::optional<double> to;
+  std::string subset;  ///< toplev's --subset; empty for all.
 };
 
 /// Reads ahead to the end of the first window, so that info() and layout() already say what the file holds.
