@@ -33,6 +33,13 @@ class FileBytes final : public ByteSource {
   std::string path_;
 };
 
+/// Turns each CR that ends a line by itself into LF. The last byte is left, as an LF may yet follow it.
+void replace_lone_returns(std::span<char> text) {
+  for (std::size_t i = 0; i + 1 < text.size(); ++i) {
+    if (text[i] == '\r' && text[i + 1] != '\n' && text[i + 1] != '\r') text[i] = '\n';
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<ByteSource> open_bytes(const std::string& path) { return std::make_unique<FileBytes>(path); }
@@ -50,13 +57,19 @@ std::string_view LineReader::fill() {
     if (added == 0) {
       ended_ = true;
       if (size == 0) return waiting_;
-      unterminated_ = true;
+      unterminated_ = (*buffer_)[size - 1] != '\r';
       room[added++] = '\n';
     }
-    const std::size_t newline = std::string_view{room.data(), added}.rfind('\n');
+    // From one byte back, which may be a CR.
+    const std::size_t start = size == 0 ? 0 : size - 1;
+    const std::span<char> fresh = std::span{*buffer_}.subspan(start, size + added - start);
+    const std::string_view fresh_text{fresh.data(), fresh.size()};
+    const bool lacks_newline = fresh_text.find('\n') == std::string_view::npos;
+    if (line_number_ == 0 || lacks_newline) replace_lone_returns(fresh);
+    const std::size_t newline = fresh_text.rfind('\n');
     if (newline != std::string_view::npos) {
       const std::string_view text{buffer_->data(), size + added};
-      waiting_ = text.substr(0, size + newline + 1);
+      waiting_ = text.substr(0, start + newline + 1);
       partial_ = text.substr(waiting_.size());
       return waiting_;
     }

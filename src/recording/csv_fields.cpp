@@ -46,7 +46,10 @@ std::size_t event_size(std::string_view text, std::string_view separator) {
   return std::min(end, text.size());
 }
 
-bool is_event(std::string_view text) { return is_name(text) && text.find(' ') == text.rfind(" ["); }
+bool is_event(std::string_view text) {
+  const bool lacks_last_terms = std::ranges::count(text, '/') == 1 && text.find('=', text.find('/')) != npos;
+  return is_name(text) && text.find(' ') == text.rfind(" [") && !lacks_last_terms;
+}
 
 /// What follows the event and cgroup, from the separator on.
 bool read_ending(std::string_view text, const CsvDialect& dialect, CsvFields& fields) {
@@ -190,6 +193,8 @@ bool take_any_value(std::string_view& text, CsvNumbers& numbers) {
   std::size_t decimals = mark == '.' || mark == ',' ? digits_from(whole + 1) : 0;
   // perf writes two decimals or, long ago, six. Other digits after a comma are a field or thousands.
   if (mark == ',' && decimals != 2 && decimals != 6) decimals = 0;
+  // 1.234 may be a thousand and more; only the rest of its row can tell.
+  if (decimals == 3 && whole <= 3 && !text.starts_with('0')) return false;
   const std::size_t size = decimals == 0 ? whole : whole + 1 + decimals;
 
   std::array<char, 64> number{};

@@ -11,9 +11,11 @@
 #include "model/event_spelling.hpp"
 #include "recording/csv_detection.hpp"
 #include "recording/csv_fields.hpp"
+#include "recording/csv_mending.hpp"
 #include "recording/escape.hpp"
 #include "recording/header.hpp"
 #include "recording/place_label.hpp"
+#include "recording/sheet_cells.hpp"
 
 namespace ptool {
 namespace {
@@ -32,7 +34,7 @@ struct TextHash {
 /// Lines that perf or toplev write, but that hold no count.
 bool is_decoration(std::string_view line) {
   const bool is_title = line.find("Value") != npos && line.find("Event") != npos && line.find("Run-Time") != npos;
-  return is_title || line.starts_with('#') || trim(line).empty();
+  return is_title || line.starts_with('#') || line.starts_with("\"#") || is_empty_row(line);
 }
 
 /// ";;error-parts N N ...".
@@ -110,6 +112,7 @@ class CsvReader final : public RowReader {
   std::size_t read_expected();
   std::optional<std::string_view> read_tail(std::string_view text, std::size_t row);
   std::optional<Batch> read_line(std::string_view line);
+  CsvFields split_or_mend(std::string_view line);
   CsvFields split(std::string_view line);
   bool read_errors(std::string_view tail, std::size_t row);
   Batch identify(const CsvFields& fields);
@@ -134,7 +137,8 @@ class CsvReader final : public RowReader {
   std::string stamp_;                      ///< Starts the lines of this interval.
   std::int64_t time_ns_ = 0;
 
-  Place place_;  ///< Reused, so that its strings keep their memory.
+  std::string mended_;  ///< The latest line, if it had to be rewritten.
+  Place place_;         ///< Reused, so that its strings keep their memory.
   std::array<Row, batch_rows> rows_{};
   std::array<ErrorParts, batch_rows> errors_{};
   bool has_rows_ = false;
@@ -194,7 +198,7 @@ std::optional<std::string_view> CsvReader::read_tail(std::string_view text, std:
 }
 
 std::optional<Batch> CsvReader::read_line(std::string_view line) {
-  const CsvFields fields = split(line);
+  const CsvFields fields = split_or_mend(line);
   rows_[0] = {.cell = fields.numbers.cell()};
   // Without its newline, a row is known to be whole only if it ends in a way that cannot be the start of another.
   const bool may_be_torn = lines_.unterminated() && (own_rows_ || !dialect_.has_running);
@@ -213,6 +217,30 @@ std::optional<Batch> CsvReader::read_line(std::string_view line) {
     losses_.skip(lines_.line_number());
   }
   return std::nullopt;
+}
+
+CsvFields CsvReader::split_or_mend(std::string_view line) {
+  const CsvFields fields = split(line);
+  // Quotes and padding can pass for part of a name.
+  const auto is_bare = [](std::string_view name) { return !name.starts_with('"') && trim(name) == name; };
+  const bool is_clean =
+      fields.kind != CsvFields::Kind::unreadable &&
+      std::ranges::all_of(std::array{fields.place, fields.unit, fields.event, fields.cgroup}, is_bare);
+  // A percentage that was cut short looks like one that has lost its zeros.
+  const bool may_be_torn = lines_.unterminated() && !line.ends_with(dialect_.separator) && !line.ends_with('"');
+  if (is_clean || may_be_torn || dialect_.separator.size() != 1) return fields;
+
+  auto row = mend_row(line, dialect_.separator[0]);
+  if (!row) return fields;
+  mended_ = std::move(row->text);
+  const CsvFields mended = split(mended_);
+  if (mended.kind != CsvFields::Kind::count) return split(line);
+  if (!row->doubt.empty()) {
+    throw Error{formatted("{}: {}", lines_.position(), row->doubt),
+                "import the file that perf wrote, or save it without thousands separators"};
+  }
+  if (row->is_rounded && losses_.first_rounded_line == 0) losses_.first_rounded_line = lines_.line_number();
+  return mended;
 }
 
 CsvFields CsvReader::split(std::string_view line) {
@@ -319,6 +347,18 @@ std::uint32_t CsvReader::place_index(const CsvFields& fields) {
   return builder_.place_index(place_);
 }
 
+/// The dialect of the lines as they are or, if that finds no running times, as they were before someone edited them.
+std::optional<CsvDialect> detect_with_mending(std::span<const std::string_view> lines) {
+  auto plain = detect_csv_dialect(lines);
+  if (plain && plain->has_running && plain->separator.size() == 1) return plain;
+  std::vector<std::string> rows;
+  for (const std::string_view line : lines) {
+    if (auto row = mend_row(line)) rows.push_back(std::move(row->text));
+  }
+  auto mended = detect_csv_dialect(std::vector<std::string_view>{rows.begin(), rows.end()});
+  return mended ? mended : plain;
+}
+
 }  // namespace
 
 std::unique_ptr<RowReader> open_csv_rows(LineReader& lines, bool own_rows, LayoutBuilder& builder, Losses& losses) {
@@ -329,7 +369,7 @@ std::unique_ptr<RowReader> open_csv_rows(LineReader& lines, bool own_rows, Layou
     for (std::string_view ahead = lines.waiting(); !ahead.empty() && sample.size() < sample_lines;) {
       sample.push_back(take_line(ahead));
     }
-    if (auto dialect = detect_csv_dialect(sample)) {
+    if (auto dialect = detect_with_mending(sample)) {
       return std::make_unique<CsvReader>(lines, std::move(*dialect), own_rows, builder, losses);
     }
     for (const std::string_view line : sample) {

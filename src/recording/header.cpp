@@ -1,10 +1,13 @@
 #include "recording/header.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "recording/escape.hpp"
+#include "recording/sheet_cells.hpp"
 
 namespace ptool {
 namespace {
@@ -80,6 +83,47 @@ void read_entry(std::string_view line, Header& header, const LineReader& lines) 
   }
 }
 
+/// The separator with which a spreadsheet has padded a version line; 0 if there is none.
+char padding_of(std::string_view line) {
+  const std::size_t at = line.find_first_of(sheet_separators);
+  return at == std::string_view::npos ? '\0' : line[at];
+}
+
+/// A comment without the quotes and the `padding` that a spreadsheet gave it.
+std::string unwrap(std::string_view line, char padding) {
+  if (padding != 0) return rejoin_cells(split_cells(line, padding));
+  if (!line.starts_with('"')) return std::string{line};
+  const std::size_t close = std::min(line.find('"', 1), line.size() - 1);
+  const char separator = padding_of(line.substr(close));
+  return rejoin_cells(split_cells(line, separator == 0 ? ',' : separator));
+}
+
+bool opens_with(std::string_view line, std::string_view prefix) {
+  return line.substr(line.starts_with('"') ? 1 : 0).starts_with(prefix);
+}
+
+/// How many lines someone has put above the version line. A line that may belong to an earlier run is not a title.
+std::size_t count_title_lines(std::string_view ahead) {
+  constexpr std::size_t most = 10;
+  for (std::size_t count = 0; count <= most && !ahead.empty(); ++count) {
+    const std::string_view line = take_line(ahead);
+    if (opens_with(line, version_prefix)) return count;
+    const bool may_be_count = std::ranges::any_of(line, is_digit) && split_cells(line, padding_of(line)).size() > 2;
+    if (may_be_count || starts_run(line) || line.starts_with(' ')) break;
+  }
+  return 0;
+}
+
+/// Returns how many of them were not blank or comments.
+std::size_t pass_title_lines(LineReader& lines) {
+  std::size_t titles = 0;
+  for (std::size_t left = count_title_lines(lines.fill()); left > 0; --left) {
+    const std::string_view line = lines.take();
+    if (!is_empty_row(line) && !line.starts_with('#')) ++titles;
+  }
+  return titles;
+}
+
 }  // namespace
 
 std::string header_line(std::string_view key, std::string_view value) {
@@ -116,10 +160,15 @@ Header read_header(LineReader& lines) {
   header.machine.cpuinfo_name = formatted("the cpuinfo in the header of {}", lines.name());
   header.machine.topology_name = formatted("the topology in the header of {}", lines.name());
   bool has_version = false;
+  char padding = 0;
   std::size_t size = 0;
+  const std::size_t title_lines = pass_title_lines(lines);
   for (std::string_view ahead = lines.fill(); !ahead.empty(); ahead = lines.fill()) {
-    const std::string_view line = take_line(ahead);
-    if (!line.starts_with("# ") && line != "#" && !trim(line).empty()) break;
+    const std::string_view saved = take_line(ahead);
+    if (starts_run(saved) && padding == 0) padding = padding_of(saved);
+    const std::string text = unwrap(saved, padding);
+    const std::string_view line = text;
+    if (!line.starts_with("# ") && line != "#" && !is_empty_row(line)) break;
     lines.take();
     if (line.starts_with(version_prefix)) {
       check_version(line.substr(version_prefix.size()), lines);
@@ -131,17 +180,18 @@ Header read_header(LineReader& lines) {
     } else if (has_version) {
       read_entry(line, header, lines);
     }
-    size += line.size() + 1;
+    size += saved.size() + 1;
     if (size > max_header_bytes) {
       throw Error{formatted("{}: the header is longer than {} bytes", lines.position(), max_header_bytes),
                   "check that this is the right file"};
     }
   }
+  header.title_lines = title_lines;
   return header;
 }
 
 bool starts_run(std::string_view line) {
-  return line.starts_with(version_prefix) || line.starts_with(perf_start_prefix);
+  return opens_with(line, version_prefix) || opens_with(line, perf_start_prefix);
 }
 
 }  // namespace ptool

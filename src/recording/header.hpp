@@ -25,7 +25,8 @@ std::string own_rows_line();
 struct Header {
   RunInfo info;  ///< Of its machine, only the host.
   SavedMachine machine;
-  bool own_rows = false;  ///< Names are escaped, and each core type's counts are for the time on that type.
+  std::size_t title_lines = 0;  ///< Passed over, above the version line.
+  bool own_rows = false;        ///< Names are escaped, and each core type's counts are for the time on that type.
 };
 
 /// Passes the comments and blank lines at the top. Throws Error if they are damaged or of a newer version.

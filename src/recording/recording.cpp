@@ -69,6 +69,7 @@ class Recording final : public Source {
     check_is_text(lines_);
     skip_byte_order_mark(lines_);
     const Header header = read_header(lines_);
+    if (header.title_lines > 0) losses_.skip(1, header.title_lines);
     rows_ = open_csv_rows(lines_, header.own_rows, builder_, losses_);
     if (!rows_) throw no_counts();
     windows_ = std::make_unique<WindowAssembler>(*rows_, builder_, lines_, losses_);
@@ -125,6 +126,12 @@ class Recording final : public Source {
       notify_(formatted("{}:{}: skipped {}", name, losses_.first_skipped_line,
                         count == 1 ? "a line that is not a count"
                                    : formatted("{} lines that are not counts; this is the first", count)));
+    }
+    if (losses_.first_rounded_line != 0) {
+      notify_(
+          formatted("{}:{}: numbers in scientific notation have lost digits, so the results are approximate; "
+                    "import the file that perf wrote",
+                    name, losses_.first_rounded_line));
     }
     if (const auto end = windows_->incomplete_interval()) {
       notify_(formatted("{}: the recording is cut off; its incomplete last interval, at {:.3f} s, is left out",

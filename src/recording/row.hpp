@@ -28,6 +28,7 @@ struct Batch {
 struct Losses {
   std::size_t skipped_lines = 0;
   std::size_t first_skipped_line = 0;
+  std::size_t first_rounded_line = 0;        ///< With a number like 1.23E+09.
   std::size_t torn_line = 0;                 ///< The last line, if it stops part way.
   std::optional<std::int64_t> torn_time_ns;  ///< That line's interval, if so much of it is there.
   std::size_t next_run_line = 0;             ///< Where reading stopped because another run begins.

@@ -216,7 +216,7 @@ TEST(Damage, ThreadsThatExitAndCpusThatGoOfflineAreNotACut) {
 
 TEST(Damage, SkippedLinesAreReportedOnce) {
   const Imported imported = import_text(
-      "3,apples\n4,pears\n5,plums\n1.0;5;;a;9;100.00;;\n34;;a;9;100.00;;\n2.0;1,234;;b;9;100.00;;\n"
+      "3,apples\n4,pears\n5,plums\n1.0;5;;a;9;100.00;;\n34;;a;9;100.00;;\n2.0;1,23,4;;b;9;100.00;;\n"
       "2.0;;;b;9;100.00;;\n2.0;6;;a;9;100.00;;\n");
   EXPECT_EQ(imported.cells(), "1: a=5 | 2: a=6");
   EXPECT_THAT(imported.notices,
