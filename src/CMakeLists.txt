@@ -61,3 +61,6 @@ if(NOT PTOOL_SANITIZE)
   # Loading the C++ runtime would take longer than all the rest of a short run.
   target_link_options(ptool PRIVATE -static-libstdc++ -static-libgcc)
 endif()
+
+find_package(Threads REQUIRED)
+target_link_libraries(ptool_cli PRIVATE Threads::Threads)

@@ -3,50 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/merge.hpp"
+
 namespace ptool {
 namespace {
 
 constexpr double default_idle_percent = 5;
-
-/// One metric added over the core types that ran; absent if one of them lacks it.
-Value added(std::span<const ScopeReport> types, const Metric* metric, std::string_view name) {
-  Value total{.metric = metric, .value = 0, .error = 0, .status = Status::ok};
-  for (const ScopeReport& type : types) {
-    const Value* part = type.find(name);
-    if (part == nullptr) return {.metric = metric, .reason = "not counted on every core type"};
-    total.value += part->value;
-    total.error = std::hypot(total.error, part->error);
-    total.error_is_lower_bound = total.error_is_lower_bound || part->error_is_lower_bound;
-    total.coverage = std::min(total.coverage, part->coverage);
-    if (part->status > total.status) std::tie(total.status, total.reason) = std::tie(part->status, part->reason);
-  }
-  return total;
-}
-
-Value ratio(const Value& a, const Value& b) {
-  Value result = a.status >= b.status ? a : b;
-  if (!result.present()) return result;
-  if (b.value == 0) return {.metric = a.metric, .reason = "it would divide by zero"};
-  result.value = a.value / b.value;
-  result.error = std::hypot(a.error, result.value * b.error) / b.value;
-  result.error_is_lower_bound = a.error_is_lower_bound || b.error_is_lower_bound;
-  result.coverage = std::min(a.coverage, b.coverage);
-  return result;
-}
-
-/// Shares of slots do not add up across core types of different widths; cycles and instructions do.
-void add_across_types(std::span<const ScopeReport> types, std::vector<Value>& values) {
-  if (types.empty()) return;
-  for (const Value& first : types.front().values) {
-    if (first.metric->kind != MetricKind::basic) continue;
-    const std::string& name = first.metric->name;
-    const Value cycles = added(types, first.metric, "Cycles");
-    const Value instructions = added(types, first.metric, "Instructions");
-    if (name == "Cycles" || name == "Instructions") values.push_back(name == "Cycles" ? cycles : instructions);
-    if (name == "CPI") values.push_back(ratio(cycles, instructions));
-    if (name == "IPC") values.push_back(ratio(instructions, cycles));
-  }
-}
 
 double cycles_of(const ScopeReport& report) {
   const Value* cycles = report.find("Cycles");
@@ -144,7 +106,7 @@ void Analyzer::report_core_types(const Layout& layout, const Counts& counts, con
   }
   if (!global) return;
   ScopeReport& all = report_.scopes[first_type - 1];
-  add_across_types(std::span{report_.scopes}.subspan(first_type, reports_in_use_ - first_type), all.values);
+  add_across_cores(std::span{report_.scopes}.subspan(first_type, reports_in_use_ - first_type), all.values);
   append_system_values(layout, counts, scope, all);
 }
 

@@ -1,5 +1,7 @@
 #include "cli/options.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <climits>
 
@@ -98,6 +100,13 @@ void add_listing_options(OptionParser& parser, Options& options) {
   add("--list-all", "all three", Listing::all);
   add("--describe", "meaning, formula, threshold and events", Listing::description);
   add("--show-cpu", "the CPU's short name, sockets, cores and threads", Listing::cpu);
+}
+
+/// Whether a word after --import FILE is another recording, rather than the command that was recorded.
+bool is_recording_path(const std::string& word) {
+  constexpr std::array endings{".csv", ".txt", ".json", ".jsonl", ".log", ".data", ".gz", ".xz", ".zst"};
+  return std::ranges::any_of(endings, [&](const char* ending) { return word.ends_with(ending); }) || is_folder(word) ||
+         (file_exists(word) && ::access(word.c_str(), X_OK) != 0);
 }
 
 void check_combinations(const Options& options) {
@@ -226,6 +235,17 @@ Options parse_options(Arguments arguments) {
   Options options;
   TargetRequest& target = options.counting.target;
   target.command = main_parser(options).parse(arguments, OptionParser::Words::after_options);
+  // Scripts for toplev repeat the recorded command; more recordings come from a shell's wildcard.
+  if (!options.imports.empty() && !options.listing) {
+    while (!target.command.empty() && is_recording_path(target.command.front())) {
+      options.imports.push_back(target.command.front());
+      target.command.erase(target.command.begin());
+    }
+    if (!target.command.empty() && target.command.front().starts_with('-')) {
+      const std::vector<std::string> rest = std::exchange(target.command, {});
+      target.command = main_parser(options).parse(rest, OptionParser::Words::after_options);
+    }
+  }
   std::vector<ScopeKind>& scopes = options.analysis.scopes;
   if (scopes.empty()) scopes.push_back(ScopeKind::global);
   target.per_task = std::ranges::count(scopes, ScopeKind::task) > 0;

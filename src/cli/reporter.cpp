@@ -30,18 +30,21 @@ FileSink& Reporter::open_file(const std::string& path) {
 }
 
 void Reporter::begin(const RunInfo& info, const Processor& processor) {
+  begin({.cpu = cpu_title(info.machine, processor),
+         .target = info.target,
+         .note = info.note,
+         .has_intervals = info.has_intervals,
+         .has_scopes = processor.hybrid()});
+}
+
+void Reporter::begin(OutputContext context) {
   const OutputOptions& output = options_.output;
   const auto is_part = [](ScopeKind kind) { return kind != ScopeKind::global; };
-  const OutputContext context{
-      .cpu = cpu_title(info.machine, processor),
-      .target = info.target,
-      .note = info.note,
-      .has_intervals = info.has_intervals,
-      .has_scopes = processor.hybrid() || std::ranges::any_of(options_.analysis.scopes, is_part),
-      .show_summary = output.summary,
-      .verbose = output.verbose,
-      .describe = output.describe,
-      .describe_all = output.long_descriptions};
+  context.has_scopes = context.has_scopes || std::ranges::any_of(options_.analysis.scopes, is_part);
+  context.show_summary = output.summary;
+  context.verbose = output.verbose;
+  context.describe = output.describe;
+  context.describe_all = output.long_descriptions;
   outputs_.push_back(output.csv_separator ? make_csv_output(*results_, context, *output.csv_separator)
                                           : make_text_output(*results_, context, detect_terminal(results_->fd())));
   if (output.only_bottleneck) outputs_.back() = only_bottleneck(std::move(outputs_.back()));
@@ -59,9 +62,13 @@ const Report& Reporter::run(Source& source, Analyzer& analyzer, bool live) {
   };
   const Counts total = run_pipeline(source, analyzer, {record, show});
   const Report& summary = analyzer.summary(source.layout(), total);
-  for (const auto& output : outputs_) output->summary(summary);
+  write_summary(summary);
   notify_about_quality(summary, live, console_.notifier());
   return summary;
+}
+
+void Reporter::write_summary(const Report& summary) {
+  for (const auto& output : outputs_) output->summary(summary);
 }
 
 std::string cpu_title(const Machine& machine, const Processor& processor) {

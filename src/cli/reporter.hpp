@@ -18,6 +18,9 @@ class Reporter {
   Reporter(const Options& options, Console& console, FileSink& stream);
 
   void begin(const RunInfo& info, const Processor& processor);
+  /// For results that come from no single run.
+  void begin(OutputContext context);
+  void write_summary(const Report& summary);
   /// Analyses the source to its end, and writes the results. Returns the summary.
   const Report& run(Source& source, Analyzer& analyzer, bool live);
   /// Where a reader that leaves is to end the run.

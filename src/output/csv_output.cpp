@@ -148,7 +148,7 @@ class CsvOutput final : public Output {
     // A metric's address identifies it only while its report lives.
     for (MetricFields& fields : metrics_) fields.metric = nullptr;
     for (const ScopeReport& scope : report.scopes) {
-      prepare_scope(scope, timestamp, report.host);
+      prepare_scope(scope, timestamp, scope.host.empty() ? report.host : scope.host);
       for (int index = 0; index < std::ssize(scope.values); ++index) {
         const Value& value = scope.values[index];
         if (!is_shown(value, context_.verbose)) continue;

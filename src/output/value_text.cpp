@@ -39,8 +39,9 @@ bool is_visible(const ScopeReport& scope, int index, bool verbose) {
 }
 
 std::string scope_name(const ScopeReport& scope) {
-  if (scope.cgroup.empty()) return printable(scope.label);
-  return printable(scope.label == "all" ? scope.cgroup : scope.label + ' ' + scope.cgroup);
+  std::vector<std::string> parts{scope.host, scope.label == "all" ? "" : scope.label, scope.cgroup};
+  std::erase(parts, "");
+  return parts.empty() ? "all" : printable(join(parts, " "));
 }
 
 std::string unit_name(const Metric& metric) {

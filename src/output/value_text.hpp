@@ -19,7 +19,7 @@ inline bool is_elapsed(const Value& value) { return value.metric->name == "Elaps
 /// As is_shown(), but the bottleneck and its rival are never hidden.
 bool is_visible(const ScopeReport& scope, int index, bool verbose);
 
-/// The label and the cgroup, safe for a terminal.
+/// The host, the label and the cgroup, safe for a terminal.
 std::string scope_name(const ScopeReport& scope);
 /// The unit without what the number or the name says already: "" for "% Slots", "clocks" for "% Clocks".
 std::string unit_name(const Metric& metric);

@@ -224,7 +224,7 @@ TEST(Live, ImportingItsRecordingGivesTheVeryNumbers) {
 
   const Notify no_notice = [](const std::string& text) { ADD_FAILURE() << text; };
   const auto source = open_recording({run.root.write("run.csv", run.recording)}, no_notice);
-  const Processor processor = processor_for_recording(*source, {}, no_notice);
+  const Processor processor = processor_for_recording(source->info(), source->layout(), {}, {}, no_notice);
   const Selection selection;
   Analyzer analyzer{processor, source->info(), scopes, choose_for_import(selection, DefaultDepth::as_recorded)};
   std::size_t interval = 0;

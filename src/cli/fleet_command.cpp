@@ -1,0 +1,118 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/import_plan.hpp"
+#include "cli/read_many.hpp"
+#include "cli/reporter.hpp"
+
+namespace ptool {
+namespace {
+
+/// Equal for recordings whose counts may be added before the formulas are applied.
+std::string kind_of(const ReadRecording& recording) {
+  const RunInfo& info = recording.info;
+  constexpr double tsc_step_hz = 1e7;  // each boot measures the rate anew
+  const bool smt = std::ranges::any_of(info.machine.cpus, [](const Cpu& cpu) { return cpu.thread > 0; });
+  std::string kind =
+      formatted("{} {} {} {}", smt, std::lround(info.machine.tsc_hz / tsc_step_hz), info.note, join(info.options, " "));
+  for (const CpuIdentity& identity : info.machine.identities) kind += identity.id();
+  // Without a CPU, the events choose the model.
+  for (const Measurement& measurement : recording.total.layout.measurements) {
+    if (info.machine.identities.empty()) kind += measurement.spelling;
+  }
+  return kind;
+}
+
+/// The recordings of one kind of machine, by host.
+struct Kind {
+  std::unique_ptr<ImportPlan> plan;
+  std::map<std::string, std::vector<const ReadRecording*>> hosts;
+};
+
+std::vector<const RunTotal*> totals_of(std::span<const ReadRecording* const> recordings) {
+  std::vector<const RunTotal*> totals;
+  for (const ReadRecording* recording : recordings) totals.push_back(&recording->total);
+  return totals;
+}
+
+void append_scopes(const ImportPlan& plan, const RunInfo& info, const RunTotal& total, const AnalysisOptions& analysis,
+                   const std::string& host, std::vector<ScopeReport>& scopes) {
+  Analyzer analyzer = plan.analyzer(info, analysis);
+  for (const ScopeReport& scope :
+       with_context(host, [&] { return analyzer.summary(total.layout, total.counts); }).scopes) {
+    scopes.emplace_back(scope).host = host;
+  }
+}
+
+/// The scopes of all the kind's hosts together. Those of each host go into `each_host`.
+std::vector<ScopeReport> report_kind(const Kind& kind, const AnalysisOptions& analysis, const std::string& name,
+                                     std::vector<ScopeReport>& each_host) {
+  std::vector<const RunTotal*> all;
+  for (const auto& [host, recordings] : kind.hosts) {
+    const std::vector<const RunTotal*> runs = totals_of(recordings);
+    append_scopes(*kind.plan, recordings.front()->info, merge_runs(runs, kind.plan->processor()), analysis, host,
+                  each_host);
+    all.insert(all.end(), runs.begin(), runs.end());
+  }
+  const RunInfo& first = kind.hosts.begin()->second.front()->info;
+  const RunInfo together{
+      .subject = first.subject, .separate_runs = first.separate_runs, .planned_by_ptool = first.planned_by_ptool};
+  std::vector<ScopeReport> scopes;
+  append_scopes(*kind.plan, together, merge_machines(all, kind.plan->processor()), {}, name, scopes);
+  return scopes;
+}
+
+}  // namespace
+
+int run_fleet(const Options& options, Console& console) {
+  if (!options.output.perf_output.empty())
+    throw Error{"--perf-output takes the counts of one recording, not of several"};
+  Reporter reporter{options, console, console.out};
+  const std::vector<ReadRecording> recordings = read_recordings(options.imports, options, console.notifier());
+  std::map<std::string, Kind> kinds;
+  std::set<std::string> cpus;
+  std::set<std::string> notes;
+  bool hybrid = false;
+  for (const ReadRecording& recording : recordings) {
+    Kind& kind = kinds[kind_of(recording)];
+    if (!kind.plan)
+      kind.plan = std::make_unique<ImportPlan>(recording.path, recording.info, recording.total.layout, options,
+                                               console.notifier());
+    kind.hosts[recording.info.machine.host.empty() ? recording.path : recording.info.machine.host].push_back(
+        &recording);
+    cpus.insert(cpu_title(recording.info.machine, kind.plan->processor()));
+    if (!recording.info.note.empty()) notes.insert(recording.info.note);
+    hybrid = hybrid || kind.plan->processor().hybrid();
+  }
+
+  Report report;
+  std::vector<ScopeReport> each_host;
+  std::vector<ScopeReport> each_kind;
+  for (const auto& [key, kind] : kinds) {
+    const std::string& cpu = kind.plan->processor().name;
+    const std::string name = kinds.size() == 1 ? "all" : formatted("all-{}", cpu.empty() ? "unknown" : cpu);
+    for (const ScopeReport& scope : report_kind(kind, options.analysis, name, each_host)) {
+      if (scope.core_type.empty()) each_kind.push_back(scope);
+      if (kinds.size() == 1 || kind.hosts.size() > 1) report.scopes.push_back(scope);
+    }
+  }
+  if (kinds.size() > 1) {
+    ScopeReport all{.label = "all", .host = "all"};
+    add_across_cores(each_kind, all.values);
+    report.scopes.insert(report.scopes.begin(), all);
+  }
+  std::ranges::move(each_host, std::back_inserter(report.scopes));
+  reporter.begin({.cpu = join(std::vector<std::string>{cpus.begin(), cpus.end()}, ", "),
+                  .target = formatted("{} recording{}", recordings.size(), recordings.size() == 1 ? "" : "s"),
+                  .note = join(std::vector<std::string>{notes.begin(), notes.end()}, ", "),
+                  .has_scopes = hybrid});
+  reporter.write_summary(report);
+  return 0;
+}
+
+}  // namespace ptool

@@ -1,0 +1,83 @@
+#include "cli/read_many.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <thread>
+
+#include "analysis/totals.hpp"
+#include "base/format.hpp"
+#include "cli/import_plan.hpp"
+
+namespace ptool {
+namespace {
+
+struct Job {
+  ReadRecording recording;
+  bool was_named = false;
+  std::vector<std::string> notices;
+  std::exception_ptr failure;
+};
+
+void add_jobs(const std::string& path, int depth, std::vector<Job>& jobs) {
+  constexpr int deepest = 8;  // and so a loop of links ends
+  if (!is_folder(path)) {
+    const auto is_same = [&](const Job& job) { return is_same_file(job.recording.path, path); };
+    if (depth > 0 || std::ranges::none_of(jobs, is_same)) jobs.push_back({{path}, depth == 0});
+    return;
+  }
+  for (const std::string& name : list_folder(path)) {
+    const bool describes_machine = name.ends_with("cpuinfo") || name.ends_with("topology");
+    if (depth < deepest && !name.starts_with('.') && !describes_machine) {
+      add_jobs(formatted("{}{}{}", path, path.ends_with('/') ? "" : "/", name), depth + 1, jobs);
+    }
+  }
+}
+
+void read(Job& job, const Options& options) {
+  try {
+    const auto source =
+        open_import(job.recording.path, options, [&job](const std::string& text) { job.notices.push_back(text); });
+    Totals totals;
+    while (const Counts* counts = source->next()) totals.add(source->layout(), *counts);
+    job.recording.info = source->info();
+    job.recording.total = {source->layout(), totals.result()};
+  } catch (...) {
+    job.failure = std::current_exception();
+  }
+}
+
+}  // namespace
+
+std::vector<ReadRecording> read_recordings(std::span<const std::string> paths, const Options& options,
+                                           const Notify& notify) {
+  std::vector<Job> jobs;
+  for (const std::string& path : paths) add_jobs(path, 0, jobs);
+  std::erase_if(
+      jobs, [&](const Job& job) { return !job.was_named && is_same_file(job.recording.path, options.output.file); });
+  {
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+      for (std::size_t i = next++; i < jobs.size(); i = next++) read(jobs[i], options);
+    };
+    std::vector<std::jthread> helpers;
+    while (helpers.size() + 1 < std::min<std::size_t>(std::thread::hardware_concurrency(), jobs.size()))
+      helpers.emplace_back(work);
+    work();
+  }
+  std::vector<ReadRecording> recordings;
+  for (Job& job : jobs) {
+    try {
+      if (job.failure) std::rethrow_exception(job.failure);
+      std::ranges::for_each(job.notices, notify);
+      recordings.push_back(std::move(job.recording));
+    } catch (const Error& error) {
+      if (job.was_named) throw;
+      notify(formatted("left out: {}", error.what()));
+    }
+  }
+  if (recordings.empty()) throw Error{formatted("there is no recording in {}", paths.front())};
+  return recordings;
+}
+
+}  // namespace ptool

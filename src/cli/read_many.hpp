@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/merge.hpp"
+#include "cli/options.hpp"
+
+namespace ptool {
+
+/// A recording, read to its end.
+struct ReadRecording {
+  std::string path;
+  RunInfo info;
+  RunTotal total;
+};
+
+/// Reads files, and all that is under folders, in parallel. A file that was named must be a recording; one that was
+/// found in a folder is passed over with a notice if it is not.
+std::vector<ReadRecording> read_recordings(std::span<const std::string> paths, const Options& options,
+                                           const Notify& notify);
+
+}  // namespace ptool
