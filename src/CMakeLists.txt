@@ -33,7 +33,28 @@ ptool_layer(cli measure output)
 target_include_directories(ptool_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(ptool_base SYSTEM PUBLIC ${FMT_INCLUDE_DIR})
 set_source_files_properties(base/format.cpp PROPERTIES COMPILE_DEFINITIONS FMT_HEADER_ONLY)
-set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS PTOOL_VERSION="${PROJECT_VERSION}")
+
+# Builds a decoder if its library is there. The static archive comes first, as loading a shared one slows every start.
+function(ptool_codec feature header library)
+  string(TOUPPER ${feature} name)
+  find_path(${name}_INCLUDE_DIR ${header})
+  find_library(${name}_LIBRARY NAMES lib${library}.a ${library})
+  if(${name}_INCLUDE_DIR AND ${name}_LIBRARY)
+    target_include_directories(ptool_base SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
+    target_link_libraries(ptool_base PRIVATE ${${name}_LIBRARY})
+    set_property(SOURCE base/codecs.cpp APPEND PROPERTY COMPILE_DEFINITIONS PTOOL_HAS_${name})
+    set(features ${features} +${feature} PARENT_SCOPE)
+  else()
+    set(features ${features} -${feature} PARENT_SCOPE)
+  endif()
+endfunction()
+
+ptool_codec(gzip zlib.h z)
+ptool_codec(xz lzma.h lzma)
+ptool_codec(zstd zstd.h zstd)
+list(JOIN features " " features)
+set_property(SOURCE base/version.cpp PROPERTY COMPILE_DEFINITIONS
+             PTOOL_VERSION="${PROJECT_VERSION}" PTOOL_FEATURES="${features}")
 
 # Puts the files under FOLDER into a layer, as the function that LAYER/FUNCTION.hpp declares.
 function(ptool_embed layer function folder)

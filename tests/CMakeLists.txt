@@ -24,6 +24,10 @@ foreach(layer base machine model counts plan counters recording analysis measure
 endforeach()
 target_link_libraries(measure_test PRIVATE test_fakes)
 
+find_package(rapidcheck REQUIRED)
+target_link_libraries(recording_test PRIVATE rapidcheck)
+add_subdirectory(fuzz)
+
 add_executable(many_phases bench/many_phases.cpp)
 target_link_libraries(many_phases PRIVATE test_fakes)
 

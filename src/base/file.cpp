@@ -48,6 +48,14 @@ Descriptor open_for_reading(const std::string& path) {
   return file;
 }
 
+std::size_t read_some(int fd, std::span<char> buffer, std::string_view name) {
+  while (true) {
+    const ssize_t size = ::read(fd, buffer.data(), buffer.size());
+    if (size >= 0) return static_cast<std::size_t>(size);
+    if (const int error = errno; error != EINTR) throw system_failure(formatted("cannot read {}", name), error);
+  }
+}
+
 std::string read_file(const std::string& path, std::size_t limit) {
   std::string text;
   if (const int error = read_to_end(open_for_reading(path), text, limit); error != 0) {
@@ -79,6 +87,11 @@ std::vector<std::string> list_folder(const std::string& path) {
 bool is_folder(const std::string& path) {
   const auto status = status_of(path);
   return status && S_ISDIR(status->st_mode);
+}
+
+bool is_regular_file(const std::string& path) {
+  const auto status = status_of(path);
+  return status && S_ISREG(status->st_mode);
 }
 
 bool file_exists(const std::string& path) { return status_of(path).has_value(); }

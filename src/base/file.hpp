@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -33,6 +35,9 @@ class Descriptor {
 /// Throws Error, naming the path, if it cannot be opened or is a folder.
 Descriptor open_for_reading(const std::string& path);
 
+/// Waits for at least one byte and returns how many it read: 0 only at the end. Throws Error, which says `name`.
+std::size_t read_some(int fd, std::span<char> buffer, std::string_view name);
+
 /// Throws Error if the file cannot be read or is longer than `limit` bytes.
 std::string read_file(const std::string& path, std::size_t limit = std::size_t{256} << 20U);
 
@@ -43,6 +48,7 @@ std::optional<std::string> try_read_file(const std::string& path);
 std::vector<std::string> list_folder(const std::string& path);
 
 bool is_folder(const std::string& path);
+bool is_regular_file(const std::string& path);
 bool file_exists(const std::string& path);
 /// Whether both paths lead to one existing regular file.
 bool is_same_file(const std::string& a, const std::string& b);

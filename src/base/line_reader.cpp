@@ -1,13 +1,9 @@
 #include "base/line_reader.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
 
 #include "base/error.hpp"
-#include "base/file.hpp"
 #include "base/format.hpp"
 
 namespace ptool {
@@ -15,23 +11,6 @@ namespace {
 
 /// Small enough for a block to be still in the cache when it is parsed.
 constexpr std::size_t block_bytes = std::size_t{64} << 10U;
-
-class FileBytes final : public ByteSource {
- public:
-  explicit FileBytes(const std::string& path) : file_(open_for_reading(path)), path_(path) {}
-
-  std::size_t read(std::span<char> buffer) override {
-    while (true) {
-      const ssize_t size = ::read(file_.get(), buffer.data(), buffer.size());
-      if (size >= 0) return static_cast<std::size_t>(size);
-      if (const int error = errno; error != EINTR) throw system_failure(formatted("cannot read {}", path_), error);
-    }
-  }
-
- private:
-  Descriptor file_;
-  std::string path_;
-};
 
 /// Turns each CR that ends a line by itself into LF. The last byte is left, as an LF may yet follow it.
 void replace_lone_returns(std::span<char> text) {
@@ -41,8 +20,6 @@ void replace_lone_returns(std::span<char> text) {
 }
 
 }  // namespace
-
-std::unique_ptr<ByteSource> open_bytes(const std::string& path) { return std::make_unique<FileBytes>(path); }
 
 LineReader::LineReader(std::unique_ptr<ByteSource> bytes, std::string name)
     : bytes_(std::move(bytes)), name_(std::move(name)), buffer_(std::make_unique_for_overwrite<Buffer>()) {}
@@ -60,6 +37,7 @@ std::string_view LineReader::fill() {
       unterminated_ = (*buffer_)[size - 1] != '\r';
       room[added++] = '\n';
     }
+    bytes_read_ += added;
     // From one byte back, which may be a CR.
     const std::size_t start = size == 0 ? 0 : size - 1;
     const std::span<char> fresh = std::span{*buffer_}.subspan(start, size + added - start);
@@ -81,6 +59,7 @@ std::string_view LineReader::fill() {
 
 std::string_view LineReader::take() {
   ++line_number_;
+  line_offset_ = bytes_read_ - partial_.size() - waiting_.size();
   return take_line(waiting_);
 }
 

@@ -2,23 +2,14 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 
+#include "base/byte_source.hpp"
+
 namespace ptool {
-
-/// Bytes that are read once, in order. A decoder is a ByteSource that reads another.
-class ByteSource {
- public:
-  virtual ~ByteSource() = default;
-  /// Waits for at least one byte and returns how many it gave: 0 only at the end. Throws Error.
-  virtual std::size_t read(std::span<char> buffer) = 0;
-};
-
-/// Throws Error, naming the path, if it cannot be opened.
-std::unique_ptr<ByteSource> open_bytes(const std::string& path);
 
 /// Lines of text, seen in place in one buffer of fixed size.
 class LineReader {
@@ -43,6 +34,8 @@ class LineReader {
 
   /// Of the line last passed, from 1.
   [[nodiscard]] std::size_t line_number() const { return line_number_; }
+  /// The byte at which the line that take() last returned starts, from 0.
+  [[nodiscard]] std::uint64_t line_offset() const { return line_offset_; }
   /// Whether the reader has come to a last line that had no newline, and was given one.
   [[nodiscard]] bool unterminated() const { return unterminated_; }
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -57,6 +50,8 @@ class LineReader {
   std::string_view waiting_;
   std::string_view partial_;  ///< The start of the line after those waiting.
   std::size_t line_number_ = 0;
+  std::uint64_t line_offset_ = 0;
+  std::uint64_t bytes_read_ = 0;  ///< To the end of `partial_`.
   bool ended_ = false;
   bool unterminated_ = false;
 };

@@ -49,7 +49,7 @@ int run_main_job(Arguments arguments, Console& console) {
   const Options options = parse_main_options(arguments);
   console.quiet = options.quiet;
   if (options.version) {
-    console.out.write(formatted("ptool {}\n", version()));
+    console.out.write(formatted("ptool {}\nfeatures: {}\n", version(), features()));
     return 0;
   }
   if (options.listing) return run_listing(options, console);

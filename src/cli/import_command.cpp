@@ -1,3 +1,4 @@
+#include "base/byte_source.hpp"
 #include "cli/commands.hpp"
 #include "cli/import_plan.hpp"
 #include "cli/reporter.hpp"
@@ -8,7 +9,7 @@ int run_import(const Options& options, Console& console) {
   const std::string& path = options.imports.front();
   Reporter reporter{options, console, console.out};
   const auto source = open_import(path, options, console.notifier());
-  const ImportPlan plan{path, source->info(), source->layout(), options, console.notifier()};
+  const ImportPlan plan{input_name(path), source->info(), source->layout(), options, console.notifier()};
   Analyzer analyzer = plan.analyzer(source->info(), options.analysis);
   reporter.begin(source->info(), plan.processor());
   reporter.run(*source, analyzer, false);

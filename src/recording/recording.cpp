@@ -8,9 +8,11 @@
 #include "base/text.hpp"
 #include "model/event_spelling.hpp"
 #include "recording/csv_reader.hpp"
+#include "recording/excerpt.hpp"
 #include "recording/group_finder.hpp"
 #include "recording/header.hpp"
 #include "recording/hybrid_scaling.hpp"
+#include "recording/input.hpp"
 #include "recording/recorded_machine.hpp"
 #include "recording/window_assembler.hpp"
 
@@ -25,15 +27,6 @@ void check_is_text(LineReader& lines) {
     throw Error{formatted("{} is {}", lines.name(), what), remedy};
   };
   if (start.empty()) refuse("empty", how_to_record);
-  if (start.starts_with("PERFILE2")) {
-    refuse("a perf.data file", "if it is from perf stat record, import the output of perf stat -x';' report");
-  }
-  if (start.starts_with("\x1f\x8b") || start.starts_with("\xfd\x37zXZ") || start.starts_with("\x28\xb5\x2f\xfd")) {
-    refuse("compressed", "decompress it first");
-  }
-  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
-    refuse("UTF-16 text", "convert it with iconv -f UTF-16 -t UTF-8");
-  }
   if (start.find('\0') != std::string_view::npos) refuse("a binary file, not the output of perf stat", how_to_record);
 }
 
@@ -62,10 +55,12 @@ Subject subject_of_clocks(const Layout& layout) {
 }
 
 /// Bytes become lines, a format's reader makes rows of them, and the assembler makes windows of those.
-class Recording final : public Source {
+class Recording final : public TextSource {
  public:
   Recording(const ImportOptions& options, Notify notify)
-      : notify_(std::move(notify)), lines_(open_bytes(options.path), printable(options.path)), builder_(lines_) {
+      : notify_(std::move(notify)),
+        lines_(open_input(options.path, notify_), input_name(options.path)),
+        builder_(lines_) {
     check_is_text(lines_);
     skip_byte_order_mark(lines_);
     const Header header = read_header(lines_);
@@ -94,10 +89,15 @@ class Recording final : public Source {
     Counts* const counts = windows_->next();
     if (counts != nullptr) {
       complete(*counts);
-    } else if (!std::exchange(has_ended_, true)) {
-      report_losses();
+    } else {
+      stop();
     }
     return counts;
+  }
+
+  [[nodiscard]] std::uint64_t next_offset() const override { return lines_.line_offset(); }
+  void stop() override {
+    if (!std::exchange(has_ended_, true)) report_losses();
   }
 
  private:
@@ -160,7 +160,7 @@ class Recording final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> open_recording(const ImportOptions& options, Notify notify) {
-  return std::make_unique<Recording>(options, std::move(notify));
+  return excerpt_of(std::make_unique<Recording>(options, std::move(notify)), options);
 }
 
 }  // namespace ptool

@@ -241,7 +241,6 @@ TEST(Damage, UnusableFilesAreRefused) {
       {"# started on Mon\n\n", "run.csv holds no counts"},
       {"5;ns;duration_time;5;100.00;;\n", "run.csv holds no counts"},
       {std::string{"\177ELF\0\0", 6}, "run.csv is a binary file"},
-      {"\x1f\x8b\x08", "run.csv is compressed"},
       {"\n     1,234      cycles\n       56      instructions\n", "run.csv:2: this is not a row of perf stat -x"},
       {"1;;a;9;100.00\n" + std::string(LineReader::max_line_bytes + 1, 'x'), "run.csv:2: the line is longer than"},
       {"2.0;1;;a;9;100.00\n1.0;1;;a;9;100.00\n", "run.csv:2: the time goes back"},

@@ -1,0 +1,42 @@
+#include "recording/input.hpp"
+
+#include <vector>
+
+#include "base/decompression.hpp"
+#include "base/file.hpp"
+#include "base/format.hpp"
+#include "base/utf16.hpp"
+#include "recording/perf_report.hpp"
+
+namespace ptool {
+namespace {
+
+/// In either byte order.
+bool is_perf_data(const PeekedBytes& bytes) { return bytes.start() == "PERFILE2" || bytes.start() == "2ELIFREP"; }
+
+}  // namespace
+
+std::unique_ptr<ByteSource> open_input(const std::string& path, const Notify& notify) {
+  const std::string name = input_name(path);
+  auto stored = std::make_unique<PeekedBytes>(open_bytes(path));
+  if (is_perf_data(*stored) && can_reread(path)) return open_perf_report(path);
+
+  auto content = std::make_unique<PeekedBytes>(decompressed(std::move(stored), name, notify));
+  if (is_perf_data(*content)) {
+    throw Error{formatted("{} holds a perf.data file, which perf must read in place", name),
+                "save it as an uncompressed file, and import that"};
+  }
+  return as_utf8(std::move(content));
+}
+
+bool can_reread(const std::string& path) { return path != standard_input_path && is_regular_file(path); }
+
+std::uint64_t measure_input(const std::string& path) {
+  const auto bytes = open_input(path, [](const std::string& /*notice*/) {});
+  std::vector<char> block(std::size_t{64} << 10U);
+  std::uint64_t total = 0;
+  while (const std::size_t size = bytes->read(block)) total += size;
+  return total;
+}
+
+}  // namespace ptool

@@ -1,0 +1,21 @@
+# With PTOOL_FUZZ these are libFuzzer programs. Without it, each replays its corpus as a test.
+function(ptool_fuzzer name layer)
+  add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
+  target_include_directories(${name}_fuzzer PRIVATE ..)
+  target_link_libraries(${name}_fuzzer PRIVATE ptool_${layer})
+  if(PTOOL_FUZZ)
+    target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(${name}_fuzzer PRIVATE fuzz_replay)
+    add_test(NAME fuzz/${name} COMMAND ${name}_fuzzer ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${name})
+  endif()
+endfunction()
+
+add_library(fuzz_replay OBJECT replay.cpp)
+target_include_directories(fuzz_replay PRIVATE ..)
+target_link_libraries(fuzz_replay PRIVATE ptool_base)
+
+ptool_fuzzer(cpuinfo machine)
+ptool_fuzzer(topology machine)
+ptool_fuzzer(formula model)
+ptool_fuzzer(recording recording)
