@@ -10,6 +10,21 @@ void apply_scale(double scale, Sum& sum) {
   for (double& part : sum.error) part *= scale;
 }
 
+void add_errors(const Column& column, const PlaceSet& places, Sum& sum) {
+  if (column.errors.empty()) {
+    sum.error_known = false;
+    return;
+  }
+  for (const std::size_t place : places) {
+    if (place >= column.errors.size() || !column.cells[place].counted() || column.cells[place].share >= 1) continue;
+    const ErrorParts& parts = column.errors[place];
+    sum.error_known = sum.error_known && parts != unknown_error;
+    for (std::size_t k = 0; k < parts.size() && sum.error_known; ++k) {
+      sum.error[k] += parts[k] * error_part_unit * column.cells[place].value;
+    }
+  }
+}
+
 }  // namespace
 
 void Adder::weigh(const PlaceSet& places, WeightedPlaces& weighted) const {
@@ -49,28 +64,39 @@ void Adder::keep_complete(std::span<const int> inputs, WeightedPlaces& weighted)
   weighted.weights.resize(kept);
 }
 
-inline void Adder::add_cell(std::size_t measurement, std::size_t place, double weight, Sum& sum) const {
-  const Cell cell = counts_.at(measurement, place);
-  if (!cell.counted()) return;
-  sum.value += cell.value;
-  sum.seconds += cell.seconds;
-  sum.coverage += weight * cell.share;
-  ++sum.places;
-  if (cell.share >= 1) return;
-  sum.multiplexed = true;
-  const std::vector<ErrorParts>& errors = counts_.columns[measurement].errors;
-  if (errors.empty() || (place < errors.size() && errors[place] == unknown_error)) {
-    sum.error_known = false;
-  } else if (place < errors.size()) {
-    for (std::size_t k = 0; k < error_part_count; ++k) sum.error[k] += errors[place][k] * error_part_unit * cell.value;
+template <typename WeightOf>
+void Adder::add_column(std::size_t measurement, const PlaceSet& places, const WeightOf& weight_of, Sum& sum) const {
+  if (measurement >= counts_.columns.size()) return;
+  const Column& column = counts_.columns[measurement];
+  const std::span<const Cell> cells = column.cells;
+  // This is the analysis's hot loop, and sums in local variables stay in registers.
+  double value = 0;
+  double seconds = 0;
+  double coverage = 0;
+  std::size_t counted = 0;
+  float least_share = 1;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (places[i] >= cells.size() || !cells[places[i]].counted()) continue;
+    const Cell& cell = cells[places[i]];
+    value += cell.value;
+    seconds += cell.seconds;
+    coverage += weight_of(i) * cell.share;
+    least_share = std::min(least_share, cell.share);
+    ++counted;
   }
+  sum.value += value;
+  sum.seconds += seconds;
+  sum.coverage += coverage;
+  sum.places += counted;
+  if (least_share >= 1) return;
+  sum.multiplexed = true;
+  add_errors(column, places, sum);
 }
 
 Sum Adder::sum(const Input& input, const WeightedPlaces& weighted) const {
   Sum sum;
-  for (std::size_t i = 0; i < weighted.places.size(); ++i) {
-    add_cell(input.measurements.front(), weighted.places[i], weighted.weights[i], sum);
-  }
+  add_column(
+      input.measurements.front(), weighted.places, [&](std::size_t i) { return weighted.weights[i]; }, sum);
   if (sum.places > 0) sum.coverage /= weighted.total_weight;
   if (input.scale != 1) apply_scale(input.scale, sum);
   return sum;
@@ -79,15 +105,16 @@ Sum Adder::sum(const Input& input, const WeightedPlaces& weighted) const {
 Sum Adder::sum_packages(const Input& input, const PlaceSet& places) const {
   Sum sum;
   for (const std::size_t place : places) {
-    const std::size_t counted_before = sum.places;
-    bool lacks_one = false;
-    for (const std::size_t measurement : input.measurements) {
-      lacks_one = lacks_one || counts_.at(measurement, place).share == 0;
-      add_cell(measurement, place, 1, sum);
-    }
+    const auto any = [&](bool (*test)(const Cell&)) {
+      return std::ranges::any_of(input.measurements, [&](std::size_t each) { return test(counts_.at(each, place)); });
+    };
     // A total that lacks one memory controller would be too low.
-    if (lacks_one && sum.places > counted_before) return {};
+    if (any([](const Cell& cell) { return cell.share == 0; }) && any([](const Cell& cell) { return cell.counted(); }))
+      return {};
   }
+  for (const std::size_t measurement : input.measurements)
+    add_column(
+        measurement, places, [](std::size_t) { return 1.0; }, sum);
   if (sum.places > 0) sum.coverage /= static_cast<double>(sum.places);
   apply_scale(input.scale, sum);
   return sum;

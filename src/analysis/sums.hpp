@@ -42,7 +42,8 @@ class Adder {
   [[nodiscard]] Sum sum_packages(const Input& input, const PlaceSet& places) const;
 
  private:
-  void add_cell(std::size_t measurement, std::size_t place, double weight, Sum& sum) const;
+  template <typename WeightOf>
+  void add_column(std::size_t measurement, const PlaceSet& places, const WeightOf& weight_of, Sum& sum) const;
 
   const Layout& layout_;
   const Counts& counts_;

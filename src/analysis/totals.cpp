@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "model/event_spelling.hpp"
 
@@ -26,6 +27,7 @@ void Totals::grow(const Layout& layout) {
   for (Series& series : series_) series.sums.resize(layout.places.size());
   for (Clock& clock : clocks_) {
     clock.window.assign(layout.places.size(), 0);
+    clock.timed = 0;
     clock.total.resize(layout.places.size());
   }
 }
@@ -33,8 +35,9 @@ void Totals::grow(const Layout& layout) {
 void Totals::time_window(const Layout& layout, const Counts& counts) {
   for (std::size_t m = 0; m < counts.columns.size(); ++m) {
     const std::vector<Cell>& cells = counts.columns[m].cells;
-    std::vector<double>& window = clocks_[series_[m].clock].window;
-    for (std::size_t p = 0; p < cells.size() && p < window.size(); ++p) {
+    Clock& clock = clocks_[series_[m].clock];
+    std::vector<double>& window = clock.window;
+    for (std::size_t p = 0; p < cells.size() && clock.timed < window.size(); ++p) {
       if (window[p] > 0 || cells[p].share < 0) continue;
       const bool always_runs = layout.places[p].kind == PlaceKind::cpu && layout.places[p].cgroup.empty();
       if (always_runs && counts.seconds > 0) {
@@ -42,6 +45,7 @@ void Totals::time_window(const Layout& layout, const Counts& counts) {
       } else if (cells[p].counted()) {
         window[p] = cells[p].seconds / cells[p].share;
       }
+      clock.timed += window[p] > 0 ? 1 : 0;
     }
   }
   for (Clock& clock : clocks_) {
@@ -50,23 +54,26 @@ void Totals::time_window(const Layout& layout, const Counts& counts) {
 }
 
 void Totals::add_column(const Column& column, Series& series) {
-  const std::vector<double>& window = clocks_[series.clock].window;
-  if (!column.errors.empty()) series.errors.resize(series.sums.size());
-  for (std::size_t p = 0; p < column.cells.size() && p < series.sums.size(); ++p) {
-    const Cell& cell = column.cells[p];
-    Sum& sum = series.sums[p];
-    sum.seen = sum.seen || cell.share == 0;
+  const std::span<const double> window = clocks_[series.clock].window;
+  const std::span<const Cell> cells = column.cells;
+  const std::span<Sum> sums = series.sums;
+  for (std::size_t p = 0; p < cells.size(); ++p) {
+    const Cell cell = cells[p];
+    Sum& sum = sums[p];
+    sum.best_share = std::max(sum.best_share, cell.share);
     if (!cell.counted()) continue;
-    sum.counted = true;
     sum.value += cell.value;
     sum.running += cell.seconds;
     sum.enabled += cell.seconds / cell.share;
     sum.covered += window[p];
-    if (p >= series.errors.size()) continue;
+  }
+  if (!column.errors.empty()) series.errors.resize(sums.size());
+  for (std::size_t p = 0; p < cells.size() && p < series.errors.size(); ++p) {
     const ErrorParts parts = p < column.errors.size() ? column.errors[p] : ErrorParts{};
-    if (parts == unknown_error || (column.errors.empty() && cell.share < 1)) continue;
+    if (!cells[p].counted() || parts == unknown_error || (column.errors.empty() && cells[p].share < 1)) continue;
     series.errors[p].known += window[p];
-    for (std::size_t k = 0; k < parts.size(); ++k) series.errors[p].parts[k] += parts[k] * error_part_unit * cell.value;
+    for (std::size_t k = 0; k < parts.size(); ++k)
+      series.errors[p].parts[k] += parts[k] * error_part_unit * cells[p].value;
   }
 }
 
@@ -88,8 +95,8 @@ Counts Totals::result() const {
       const Sum& sum = series.sums[p];
       const double time = clocks_[series.clock].total[p];
       const double covered = time > 0 ? sum.covered / time : 1;
-      if (!sum.counted || covered == 0) {
-        if (sum.seen) counts.set(m, p, Cell::not_counted());
+      if (sum.best_share <= 0 || covered == 0) {
+        if (sum.best_share >= 0) counts.set(m, p, Cell::not_counted());
         continue;
       }
       const double share = sum.enabled > 0 ? sum.running / sum.enabled : 1;

@@ -19,8 +19,7 @@ class Totals {
     double running = 0;
     double enabled = 0;
     double covered = 0;  ///< Its place's time in the windows where it was counted.
-    bool counted = false;
-    bool seen = false;
+    float best_share = Cell::absent;
   };
   struct ErrorSum {
     std::array<double, error_part_count> parts{};
@@ -36,6 +35,7 @@ class Totals {
     std::string pmu;
     std::vector<double> window;
     std::vector<double> total;
+    std::size_t timed = 0;  ///< How many places have their time in `window`.
   };
 
   void grow(const Layout& layout);

@@ -34,7 +34,9 @@ void Reporter::begin(const RunInfo& info, const Processor& processor) {
          .target = info.target,
          .note = info.note,
          .has_intervals = info.has_intervals,
-         .has_scopes = processor.hybrid()});
+         .has_scopes = processor.hybrid(),
+         .metrics_unasked =
+             !options_.imports.empty() && !info.planned_by_ptool && !options_.metrics.selection.is_explicit()});
 }
 
 void Reporter::begin(OutputContext context) {

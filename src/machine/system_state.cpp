@@ -1,5 +1,6 @@
 #include "machine/system_state.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -64,7 +65,7 @@ std::vector<SystemActivity::CpuTime> cpu_times(std::string_view stat) {
   const auto ticks_per_second = static_cast<double>(::sysconf(_SC_CLK_TCK));
   std::vector<SystemActivity::CpuTime> times;
   bool ticking = false;
-  for (const std::string_view line : split(stat, '\n')) {
+  for (const std::string_view line : split(stat.substr(0, stat.find("\nintr")), '\n')) {
     const auto words = words_of(line, busy.back() + 1);
     const auto cpu = words.size() > busy.back() ? number_after(words[0], "cpu") : std::nullopt;
     if (!cpu) continue;
@@ -119,8 +120,14 @@ SystemActivity read_system_activity(const std::string& root) {
           .page_faults = total_of(text_of(root + "/proc/vmstat"), "pgfault")};
 }
 
-std::vector<SystemActivity::CpuTime> read_cpu_times(const std::string& root) {
-  return cpu_times(text_of(root + "/proc/stat"));
+CpuTimeReader::CpuTimeReader(const std::string& root)
+    : file_(::open((root + "/proc/stat").c_str(), O_RDONLY | O_CLOEXEC)), text_(4096, '\0') {}
+
+std::vector<SystemActivity::CpuTime> CpuTimeReader::read() {
+  ssize_t size = 0;
+  while ((size = ::pread(file_.get(), text_.data(), text_.size(), 0)) == std::ssize(text_))
+    text_.resize(2 * text_.size());
+  return cpu_times(std::string_view{text_}.substr(0, static_cast<std::size_t>(std::max<ssize_t>(size, 0))));
 }
 
 std::string read_platform_vendor(const std::string& root) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/file.hpp"
+
 // What changes while a machine runs. `root` is the folder that holds proc and sys: "" for this machine.
 namespace ptool {
 
@@ -42,8 +44,17 @@ struct SystemActivity {
   std::optional<std::uint64_t> page_faults;
 };
 SystemActivity read_system_activity(const std::string& root);
-/// Only SystemActivity::cpus, which is quicker.
-std::vector<SystemActivity::CpuTime> read_cpu_times(const std::string& root);
+
+/// Reads SystemActivity::cpus again and again, from a file that it keeps open.
+class CpuTimeReader {
+ public:
+  explicit CpuTimeReader(const std::string& root);
+  std::vector<SystemActivity::CpuTime> read();
+
+ private:
+  Descriptor file_;
+  std::string text_;
+};
 
 /// Who made the computer or its hypervisor, as the firmware says; empty if it does not.
 std::string read_platform_vendor(const std::string& root);

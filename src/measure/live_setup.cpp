@@ -182,7 +182,9 @@ ReadTallies LiveSetup::tallies(const Workload* workload) const {
                              [](const auto& each) { return each.event.pmu == "proc"; }))
       return {};
     if (perf_allowed_ || request_.splits_cpus || !target.cpus.empty()) {
-      return [this] { return cpu_tallies(read_cpu_times(root_), finder_->cpus()); };
+      return [this, times = std::make_shared<CpuTimeReader>(root_)] {
+        return cpu_tallies(times->read(), finder_->cpus());
+      };
     }
     return [this] { return system_tallies(read_system_activity(root_)); };
   }

@@ -47,6 +47,7 @@ Glyph first_glyph(std::string_view text) {
 }  // namespace
 
 int display_width(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) return static_cast<int>(text.size());
   int width = 0;
   while (!text.empty()) {
     const Glyph glyph = first_glyph(text);

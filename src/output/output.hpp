@@ -12,11 +12,12 @@ struct OutputContext {
   std::string target;  ///< "the whole system", "sleep 1"; may be empty. A user's text.
   std::string note;    ///< Such as "simulated data" or "user mode only"; may be empty. A user's text.
   bool has_intervals = false;
-  bool has_scopes = false;    ///< Some scope is not `all`.
-  bool show_summary = false;  ///< --summary
-  bool verbose = false;       ///< -v: also show what is under its threshold.
-  bool describe = true;       ///< Explain the bottleneck.
-  bool describe_all = false;  ///< And everything else that is shown.
+  bool has_scopes = false;       ///< Some scope is not `all`.
+  bool show_summary = false;     ///< --summary
+  bool verbose = false;          ///< -v: also show what is under its threshold.
+  bool describe = true;          ///< Explain the bottleneck.
+  bool metrics_unasked = false;  ///< The informational metrics are there only because a recording allows them.
+  bool describe_all = false;     ///< And everything else that is shown.
 };
 
 /// One output format.

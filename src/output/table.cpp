@@ -84,6 +84,11 @@ class Columns {
 
   [[nodiscard]] bool has_tree() const { return !nodes_.empty(); }
 
+  void drop_informational() {
+    if (has_tree())
+      std::erase_if(metrics_, [](const Column& column) { return column.metric->kind != MetricKind::basic; });
+  }
+
   /// Shares out the room; false if there is too little for the metrics that were asked for.
   bool fit(int room) {
     int spare = room - (has_coverage_ ? measured_width : 0) - (has_error_ ? error_width + 1 : 0);
@@ -251,6 +256,7 @@ std::optional<std::string> Table::draw(const Report& report, Scopes scopes, Lege
            (scope_width_ > 0 ? pad(scope, scope_width_ + 1) : "");
   };
   Columns columns{report, history_, verbose_, style_};
+  if (tree_first_ && !verbose_) columns.drop_informational();
   const bool lacks_level1 = !columns.has_tree() && std::ranges::any_of(report.scopes, has_node_value);
   if (lacks_level1 || !columns.fit(style_.columns() - display_width(lead("", "")))) {
     headings_.clear();

@@ -18,7 +18,9 @@ struct TableHistory {
 /// A row for each window and scope. Its columns only grow, so that the rows of later windows line up.
 class Table {
  public:
-  Table(const Style& style, bool has_time, bool verbose) : style_(style), has_time_(has_time), verbose_(verbose) {}
+  /// With `tree_first`, informational metrics are left out rather than displace the tree.
+  Table(const Style& style, bool has_time, bool verbose, bool tree_first)
+      : style_(style), has_time_(has_time), verbose_(verbose), tree_first_(tree_first) {}
 
   /// The rows for `scopes`, which are among the report's, under headings if these have changed or scrolled away.
   /// Nothing if a table cannot hold what was asked for.
@@ -31,6 +33,7 @@ class Table {
   Style style_;
   bool has_time_;
   bool verbose_;
+  bool tree_first_;
 
   TableHistory history_;
   int time_decimals_ = 0;

@@ -79,7 +79,7 @@ class TextOutput final : public Output {
         context_(std::move(context)),
         style_(terminal),
         legend_(style_),
-        intervals_(style_, true, context_.verbose) {}
+        intervals_(style_, true, context_.verbose, context_.metrics_unasked) {}
 
   void interval(const Report& report) override {
     std::string out = has_begun_ ? "" : title(0);
@@ -174,7 +174,7 @@ class TextOutput final : public Output {
   std::string overview(const Report& report, Scopes scopes) {
     std::string out;
     Hidden hidden{.idle_scopes = report.scopes.size() - scopes.size()};
-    if (auto rows = Table{style_, false, context_.verbose}.draw(report, scopes, legend_)) {
+    if (auto rows = Table{style_, false, context_.verbose, context_.metrics_unasked}.draw(report, scopes, legend_)) {
       out = std::move(*rows);
       hidden.deeper_nodes = count_hidden(
           scopes, [](const ScopeReport& scope, int index) { return scope.values[index].metric->level == 1; });
