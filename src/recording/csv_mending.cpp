@@ -49,6 +49,13 @@ void rejoin_terms(Cells& cells, std::size_t event) {
   cells.erase(first + 1, last + 1);
 }
 
+/// Puts bare commas between the terms of pmu/term,term/.
+void mend_terms(std::string& event) {
+  if (event.find('/') == npos || event.find('=') == npos) return;
+  std::ranges::replace(event, '\t', ',');
+  event = rejoin_cells(split_cells(event, ','));
+}
+
 /// Rewrites the timestamp, if the cell is one, and returns its decimal mark.
 char mend_time(std::string& cell, MendedRow& row) {
   const auto time = parse_sheet_number(cell);
@@ -73,6 +80,7 @@ std::optional<MendedRow> mend_cells(Cells cells, char separator) {
   if (value == npos) return std::nullopt;
   if (cells[value + 2].find('"') != npos) return std::nullopt;
   rejoin_terms(cells, value + 2);
+  mend_terms(cells[value + 2]);
   for (std::size_t i = value + 3; i + 1 < cells.size(); ++i) {
     // A running time is whole, so a mark before its last three digits groups them.
     const auto running = parse_sheet_number(cells[i], cells[i].find(',') == npos ? ',' : '.');

@@ -27,6 +27,15 @@ std::optional<std::string> take_quoted(std::string_view& text, char separator) {
   return std::nullopt;
 }
 
+/// Without the spaces around it, no-break ones included.
+std::string_view unpad(std::string_view cell) {
+  constexpr std::string_view no_break = "\u00a0";
+  cell = trim(cell);
+  while (cell.starts_with(no_break)) cell = trim(cell.substr(no_break.size()));
+  while (cell.ends_with(no_break)) cell = trim(cell.substr(0, cell.size() - no_break.size()));
+  return cell;
+}
+
 /// With every kind of space and apostrophe as a plain space.
 std::string with_plain_spaces(std::string_view text) {
   std::string out{text};
@@ -55,10 +64,10 @@ std::vector<std::string> split_cells(std::string_view line, char separator) {
   std::vector<std::string> cells;
   while (!line.empty()) {
     if (const auto quoted = take_quoted(line, separator)) {
-      cells.emplace_back(trim(*quoted));
+      cells.emplace_back(unpad(*quoted));
     } else {
       const std::string_view cell = line.substr(0, line.find(separator));
-      cells.emplace_back(trim(cell));
+      cells.emplace_back(unpad(cell));
       line.remove_prefix(cell.size());
     }
     if (!line.empty()) line.remove_prefix(1);

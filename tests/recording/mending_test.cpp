@@ -15,6 +15,8 @@ TEST(Mending, EditedRowsGiveTheSameCounts) {
            R"(2.0,CPU1,1234567,,"cpu/event=1,umask=2/",500000000,16.50,,)",
            R"(2,CPU1,"1,234,567",,"cpu/event=1,umask=2/","500,000,000",16.5%)",
            R"("2.0;CPU1;1234567;;cpu/event=1","umask=2/;500000000;16.50;;","")",
+           "\u00a02.0;CPU1;1234567;;cpu/event=1, umask=2/;500000000;16.50;;",
+           "2.0;CPU1;1234567;;cpu/event=1\tumask=2/;500000000;16.50;;",
            "2.0;CPU1;1234567;;cpu/event=1;umask=2/;500000000;16.50;;",
            "2.0, CPU1, 1234567, , cpu/event=1, umask=2/, 500000000, 16.50, , ",
            "2\tCPU1\t1234567.0\t\t cpu/event=1,umask=2/ \t500000000.0\t16.5",
@@ -34,6 +36,12 @@ TEST(Mending, EditedRowsGiveTheSameCounts) {
 }
 
 TEST(Mending, ReturnsEndLines) { EXPECT_EQ(import_text("5;;a;9;100.00;;\r6;;b;9;100.00;;\r").cells(), "0: a=5 b=6"); }
+
+TEST(Mending, AWorkloadsOutputIsSkipped) {
+  const Imported imported = import_text("1;5;;a;9;100\ndone, 3 files, 2 errors\n7;ok;job;3;4\n2;6;;a;9;100\n");
+  EXPECT_EQ(imported.cells(), "1: a=5 | 2: a=6");
+  EXPECT_THAT(imported.notices, HasSubstr("run.csv:2: skipped 2 lines"));
+}
 
 TEST(Mending, TheRowSettlesWhatAMarkMeans) {
   EXPECT_EQ(import_text("1.0;5;;a;9;100,00\n2.0;1.234;;a;9;100,00\n").cells(), "1: a=5 | 2: a=1234");
