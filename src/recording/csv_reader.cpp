@@ -37,6 +37,9 @@ bool is_decoration(std::string_view line) {
   return is_title || line.starts_with('#') || line.starts_with("\"#") || is_empty_row(line);
 }
 
+/// Whether a CR inside what follows a row's numbers may end the row and start another.
+bool hides_line(std::string_view tail) { return trim(tail).find('\r') != npos; }
+
 /// ";;error-parts N N ...".
 bool parse_error_parts(std::string_view text, ErrorParts& parts) {
   if (!scan::take(text, ";;") || !scan::take(text, error_parts_tag)) return false;
@@ -193,8 +196,8 @@ std::size_t CsvReader::read_expected() {
 /// From after the percentage to the end of the line. Returns the lines that follow.
 std::optional<std::string_view> CsvReader::read_tail(std::string_view text, std::size_t row) {
   const std::string_view tail = take_line(text);
-  const bool is_well_formed = (tail.empty() || tail.starts_with(dialect_.separator)) && read_errors(tail, row);
-  return is_well_formed ? std::optional{text} : std::nullopt;
+  const bool is_well_formed = (tail.empty() || tail.starts_with(dialect_.separator)) && !hides_line(tail);
+  return is_well_formed && read_errors(tail, row) ? std::optional{text} : std::nullopt;
 }
 
 std::optional<Batch> CsvReader::read_line(std::string_view line) {
@@ -202,7 +205,8 @@ std::optional<Batch> CsvReader::read_line(std::string_view line) {
   rows_[0] = {.cell = fields.numbers.cell()};
   // Without its newline, a row is known to be whole only if it ends in a way that cannot be the start of another.
   const bool may_be_torn = lines_.unterminated() && (own_rows_ || !dialect_.has_running);
-  if (fields.kind == CsvFields::Kind::count && !may_be_torn && read_errors(fields.tail, 0)) {
+  if (fields.kind == CsvFields::Kind::count && !may_be_torn && !hides_line(fields.tail) &&
+      read_errors(fields.tail, 0)) {
     has_rows_ = true;
     follow_time(fields);
     return identify(fields);

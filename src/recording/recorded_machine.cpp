@@ -18,14 +18,21 @@ std::optional<std::string> companion(const std::string& path, std::string_view k
   return file_exists(beside) ? std::optional{beside} : std::nullopt;
 }
 
+/// With LF line ends, if the file has only CR.
+std::string read_lines(const std::string& path) {
+  std::string text = read_file(path);
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  return text;
+}
+
 SavedMachine read_files(const SavedMachine& header, const ImportOptions& options) {
   auto cpuinfo = options.cpuinfo_path;
   auto topology = options.topology_path;
   if (!cpuinfo && header.cpuinfo.empty()) cpuinfo = companion(options.path, "cpuinfo");
   if (!topology && header.topology.empty()) topology = companion(options.path, "topology");
-  return {.cpuinfo = cpuinfo ? read_file(*cpuinfo) : "",
+  return {.cpuinfo = cpuinfo ? read_lines(*cpuinfo) : "",
           .cpuinfo_name = cpuinfo.value_or(""),
-          .topology = topology ? read_file(*topology) : "",
+          .topology = topology ? read_lines(*topology) : "",
           .topology_name = topology.value_or("")};
 }
 

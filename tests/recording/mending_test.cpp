@@ -37,6 +37,14 @@ TEST(Mending, EditedRowsGiveTheSameCounts) {
 
 TEST(Mending, ReturnsEndLines) { EXPECT_EQ(import_text("5;;a;9;100.00;;\r6;;b;9;100.00;;\r").cells(), "0: a=5 b=6"); }
 
+TEST(Mending, ReturnsEndLinesOfCpuinfo) {
+  const TempFolder folder;
+  const std::string cpuinfo =
+      folder.write("cpuinfo", "processor : 0\rvendor_id : GenuineIntel\rcpu family : 6\rmodel : 143\r");
+  const Imported imported{{.path = folder.write("run.csv", "5;;a;9;100.00\n"), .cpuinfo_path = cpuinfo}};
+  EXPECT_EQ(imported.info.machine.cpus.size(), 1);
+}
+
 TEST(Mending, AWorkloadsOutputIsSkipped) {
   const Imported imported = import_text("1;5;;a;9;100\ndone, 3 files, 2 errors\n7;ok;job;3;4\n2;6;;a;9;100\n");
   EXPECT_EQ(imported.cells(), "1: a=5 | 2: a=6");
