@@ -200,7 +200,22 @@ TEST(Writer, RandomRunsReadBackBitForBit) {
   }
 }
 
-// This file stands for recordings that users have kept: never change it.
+// These two files stand for recordings that users have kept: never change them.
+TEST(Format, VersionOneFromTheScriptStaysReadable) {
+  const Imported imported{{source_path("tests/recording/data/v1_script.csv")}};
+  EXPECT_EQ(imported.cells(),
+            "1: CPU0 g0.cpu.r3c=3000 CPU1 g0.cpu.r3c=600 CPU0 g1.cpu.rc0=1500 CPU1 g1.cpu.rc0=200 | "
+            "1.25: CPU0 g0.cpu.r3c=700 CPU1 g0.cpu.r3c=90 CPU0 g1.cpu.rc0=? CPU1 g1.cpu.rc0=?");
+  EXPECT_EQ(imported.windows[0].at(1, 1).share, 0.25F);
+  EXPECT_EQ(imported.windows[1].seconds, 0.25);
+  EXPECT_NE(imported.layout.measurements[0].group, imported.layout.measurements[1].group);
+  EXPECT_EQ(imported.info.machine.identities.at(0).model, 94);
+  EXPECT_EQ(imported.info.subject, Subject::cpus);
+  EXPECT_EQ(imported.info.perf_version, "6.1");
+  EXPECT_THAT(imported.info.options, ElementsAre("--level=1", "--force-cpu=skl"));
+  EXPECT_EQ(imported.notices, "");
+}
+
 TEST(Format, VersionOneStaysReadable) {
   const Imported imported{{source_path("tests/recording/data/v1.csv")}};
   EXPECT_EQ(imported.cells(),
