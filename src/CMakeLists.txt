@@ -84,4 +84,4 @@ if(NOT PTOOL_SANITIZE)
 endif()
 
 find_package(Threads REQUIRED)
-target_link_libraries(ptool_cli PRIVATE Threads::Threads)
+target_link_libraries(ptool_measure PUBLIC Threads::Threads)

@@ -94,6 +94,11 @@ bool is_regular_file(const std::string& path) {
   return status && S_ISREG(status->st_mode);
 }
 
+std::size_t file_size(const std::string& path) {
+  const auto status = status_of(path);
+  return status && S_ISREG(status->st_mode) ? static_cast<std::size_t>(status->st_size) : 0;
+}
+
 bool file_exists(const std::string& path) { return status_of(path).has_value(); }
 
 bool is_same_file(const std::string& a, const std::string& b) {

@@ -49,6 +49,8 @@ std::vector<std::string> list_folder(const std::string& path);
 
 bool is_folder(const std::string& path);
 bool is_regular_file(const std::string& path);
+/// 0 unless it is a regular file.
+std::size_t file_size(const std::string& path);
 bool file_exists(const std::string& path);
 /// Whether both paths lead to one existing regular file.
 bool is_same_file(const std::string& a, const std::string& b);

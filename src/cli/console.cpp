@@ -6,6 +6,7 @@
 namespace ptool {
 
 void Console::notice(const std::string& text) {
+  const std::lock_guard lock{mutex_};
   if (!quiet && noticed_.insert(text).second) err.write(formatted("ptool: {}\n", printable(text)));
 }
 

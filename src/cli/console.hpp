@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <mutex>
 #include <set>
 #include <string>
 
@@ -17,7 +18,7 @@ class Console {
   FileSink err{STDERR_FILENO, "standard error"};
   bool quiet = false;
 
-  /// Each notice is printed once.
+  /// Each notice is printed once. Any thread may give one.
   void notice(const std::string& text);
   [[nodiscard]] Notify notifier() {
     return [this](const std::string& text) { notice(text); };
@@ -25,6 +26,7 @@ class Console {
   void report(const Error& error);
 
  private:
+  std::mutex mutex_;
   std::set<std::string> noticed_;
 };
 

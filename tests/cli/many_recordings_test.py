@@ -52,6 +52,32 @@ class Hosts(Case):
         self.assertEqual(again.stdout, self.ptool("--import", EXAMPLE).stdout)
 
 
+class LongRecording(Case):
+    """Past a megabyte, a second thread reads ahead."""
+
+    def setUp(self):
+        super().setUp()
+        rows = (
+            f"{time}.000000000;CPU{cpu};{time * weight};;{event};1000000000;100.00;;\n"
+            for time in range(1, 8001)
+            for event, weight in [("cycles", 3), ("instructions", 1)]
+            for cpu in range(2 if time < 5000 else 3)
+        )
+        self.text = "".join(rows)
+
+    def test_it_gives_what_a_pipe_gives(self):
+        arguments = ["-x,", "--summary", "-A", "--import"]
+        from_file = self.ptool(*arguments, self.write("run.csv", self.text)).stdout
+        self.assertEqual(from_file, self.ptool(*arguments, "-", input=self.text).stdout)
+        self.assertEqual(values_of(from_file, "SUMMARY")["CPU2"]["Instructions"], sum(range(5000, 8001)))
+
+    def test_a_late_fault_is_reported(self):
+        late = "7000.000000000;CPU0;1;;cycles;1000000000;100.00;;\n"
+        self.assert_fails(
+            ["--import", self.write("run.csv", self.text + late * 2), "-o", "/dev/null"], "time goes back"
+        )
+
+
 class NoCpu(Case):
     def test_slots_give_level_1_as_an_estimate(self):
         counts = {
