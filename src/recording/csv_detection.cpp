@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "recording/csv_mending.hpp"
 
 namespace ptool {
 namespace {
@@ -63,9 +64,7 @@ std::optional<CsvDialect> dialect_of(std::string_view line) {
   return std::nullopt;
 }
 
-}  // namespace
-
-std::optional<CsvDialect> detect_csv_dialect(std::span<const std::string_view> lines) {
+std::optional<CsvDialect> best_dialect(std::span<const std::string_view> lines) {
   std::optional<CsvDialect> best;
   // A workload's output can pass for an old layout by chance, but hardly for one with running times.
   std::pair<bool, std::ptrdiff_t> best_score;
@@ -82,6 +81,19 @@ std::optional<CsvDialect> detect_csv_dialect(std::span<const std::string_view> l
     }
   }
   return best;
+}
+
+}  // namespace
+
+std::optional<CsvDialect> detect_csv_dialect(std::span<const std::string_view> lines) {
+  auto plain = best_dialect(lines);
+  if (plain && plain->has_running && plain->separator.size() == 1) return plain;
+  std::vector<std::string> rows;
+  for (const std::string_view line : lines) {
+    if (auto row = mend_row(line)) rows.push_back(std::move(row->text));
+  }
+  auto mended = best_dialect(std::vector<std::string_view>{rows.begin(), rows.end()});
+  return mended ? mended : plain;
 }
 
 }  // namespace ptool

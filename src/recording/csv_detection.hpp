@@ -8,7 +8,8 @@
 
 namespace ptool {
 
-/// The dialect that reads most of these lines; nothing if none of them is a count.
+/// The dialect that reads most of these lines, as they are or, if that finds no running times, as they were before
+/// someone edited them. Nothing if none of them is a count.
 std::optional<CsvDialect> detect_csv_dialect(std::span<const std::string_view> lines);
 
 }  // namespace ptool

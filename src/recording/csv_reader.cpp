@@ -9,7 +9,6 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "model/event_spelling.hpp"
-#include "recording/csv_detection.hpp"
 #include "recording/csv_fields.hpp"
 #include "recording/csv_mending.hpp"
 #include "recording/escape.hpp"
@@ -21,9 +20,6 @@ namespace ptool {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-/// How many lines decide the dialect, and how many may come before the first count.
-constexpr std::size_t sample_lines = 100;
-constexpr std::size_t max_lines_before_counts = 10'000;
 constexpr std::size_t max_remembered_bytes = std::size_t{64} << 20U;
 
 struct TextHash {
@@ -152,7 +148,7 @@ std::optional<Batch> CsvReader::next() {
   if (const std::size_t count = read_expected(); count > 0) {
     return Batch{.time_ns = time_ns_, .rows = std::span{rows_}.first(count)};
   }
-  while (losses_.next_run_line == 0 && !lines_.fill().empty()) {
+  while (!lines_.fill().empty() && !(has_rows_ && starts_run(lines_.waiting()))) {
     if (const auto batch = read_line(lines_.take())) return batch;
   }
   return std::nullopt;
@@ -211,10 +207,7 @@ std::optional<Batch> CsvReader::read_line(std::string_view line) {
     follow_time(fields);
     return identify(fields);
   }
-  if (has_rows_ && starts_run(line)) {
-    losses_.next_run_line = lines_.line_number();
-    expected_.clear();
-  } else if (lines_.unterminated() && !line.starts_with('#')) {
+  if (lines_.unterminated() && !line.starts_with('#')) {
     losses_.torn_line = lines_.line_number();
     losses_.torn_time_ns = take_time(line, dialect_.separator);
   } else if (fields.kind != CsvFields::Kind::metric && !is_decoration(line)) {
@@ -351,37 +344,11 @@ std::uint32_t CsvReader::place_index(const CsvFields& fields) {
   return builder_.place_index(place_);
 }
 
-/// The dialect of the lines as they are or, if that finds no running times, as they were before someone edited them.
-std::optional<CsvDialect> detect_with_mending(std::span<const std::string_view> lines) {
-  auto plain = detect_csv_dialect(lines);
-  if (plain && plain->has_running && plain->separator.size() == 1) return plain;
-  std::vector<std::string> rows;
-  for (const std::string_view line : lines) {
-    if (auto row = mend_row(line)) rows.push_back(std::move(row->text));
-  }
-  auto mended = detect_csv_dialect(std::vector<std::string_view>{rows.begin(), rows.end()});
-  return mended ? mended : plain;
-}
-
 }  // namespace
 
-std::unique_ptr<RowReader> open_csv_rows(LineReader& lines, bool own_rows, LayoutBuilder& builder, Losses& losses) {
-  std::vector<std::string_view> sample;
-  const std::size_t last_line = lines.line_number() + max_lines_before_counts;
-  while (lines.line_number() < last_line && !lines.fill().empty()) {
-    sample.clear();
-    for (std::string_view ahead = lines.waiting(); !ahead.empty() && sample.size() < sample_lines;) {
-      sample.push_back(take_line(ahead));
-    }
-    if (auto dialect = detect_with_mending(sample)) {
-      return std::make_unique<CsvReader>(lines, std::move(*dialect), own_rows, builder, losses);
-    }
-    for (const std::string_view line : sample) {
-      lines.take();
-      if (!is_decoration(line)) losses.skip(lines.line_number());
-    }
-  }
-  return nullptr;
+std::unique_ptr<RowReader> open_csv_rows(LineReader& lines, CsvDialect dialect, bool own_rows, LayoutBuilder& builder,
+                                         Losses& losses) {
+  return std::make_unique<CsvReader>(lines, std::move(dialect), own_rows, builder, losses);
 }
 
 }  // namespace ptool

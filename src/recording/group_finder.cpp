@@ -32,16 +32,19 @@ bool ran_together(Cell a, Cell b) {
   return std::abs(a.seconds - b.seconds) <= tolerance * std::max(a.seconds, b.seconds);
 }
 
+/// Percentages of one group can differ in their last digit.
+bool have_one_share(Cell a, Cell b) { return a.counted() == b.counted() && std::abs(a.share - b.share) < 1.5e-4F; }
+
 /// The group that is being gathered.
 class Run {
  public:
-  [[nodiscard]] bool admits(const EventSpelling& event, std::span<const Cell> cells) const {
+  [[nodiscard]] bool admits(const EventSpelling& event, std::span<const Cell> cells, bool has_running_times) const {
     if (events_.empty() || pmu_of(event) != pmu_of(events_.back())) return false;
     if (std::ranges::find(events_, event) != events_.end()) return false;
     bool shares_a_place = false;
     for (std::size_t place = 0; place < std::min(cells.size(), cells_.size()); ++place) {
       if (!is_present(cells[place]) || !is_present(cells_[place])) continue;
-      if (!ran_together(cells[place], cells_[place])) return false;
+      if (!(has_running_times ? ran_together : have_one_share)(cells[place], cells_[place])) return false;
       shares_a_place = true;
     }
     return shares_a_place || cells_.empty() || std::ranges::none_of(cells, is_present);
@@ -61,7 +64,7 @@ class Run {
 
 }  // namespace
 
-void GroupFinder::assign(LayoutBuilder& builder, const Counts& counts) {
+void GroupFinder::assign(LayoutBuilder& builder, const Counts& counts, bool has_running_times) {
   std::vector<EventSpelling> events;
   for (const Measurement& measurement : std::span{builder.layout().measurements}.subspan(assigned_)) {
     const std::optional<int> label = events.emplace_back(parse_event(measurement.spelling)).group;
@@ -74,7 +77,7 @@ void GroupFinder::assign(LayoutBuilder& builder, const Counts& counts) {
     if (event.group) {
       run = {};
     } else {
-      if (!run.admits(event, cells)) {
+      if (builder.starts_group(assigned_) || !run.admits(event, cells, has_running_times)) {
         run = {};
         number = unused_number(number);
       }

@@ -12,8 +12,8 @@ namespace ptool {
 /// of neighbours that were on the counters for the same time.
 class GroupFinder {
  public:
-  /// Deals with the measurements that are new in this window.
-  void assign(LayoutBuilder& builder, const Counts& counts);
+  /// Deals with the measurements that are new in this window. Without running times, percentages decide.
+  void assign(LayoutBuilder& builder, const Counts& counts, bool has_running_times);
 
  private:
   int unused_number(int preferred);

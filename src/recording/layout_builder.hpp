@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,9 @@ class LayoutBuilder {
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
   void set_group(std::size_t measurement, int group) { layout_.measurements[measurement].group = group; }
+  /// Notes that the next new measurement is not in one group with those before it.
+  void end_group() { group_starts_.insert(layout_.measurements.size()); }
+  [[nodiscard]] bool starts_group(std::size_t measurement) const { return group_starts_.contains(measurement); }
 
  private:
   struct Event {
@@ -44,6 +48,7 @@ class LayoutBuilder {
   const LineReader& lines_;
   Layout layout_;
   std::vector<Event> events_;
+  std::set<std::size_t> group_starts_;
   std::map<Place, std::uint32_t> place_indexes_;
   std::map<std::string, std::uint32_t, std::less<>> event_indexes_;
 };

@@ -7,14 +7,13 @@
 #include "base/line_reader.hpp"
 #include "base/text.hpp"
 #include "model/event_spelling.hpp"
-#include "recording/csv_reader.hpp"
 #include "recording/excerpt.hpp"
 #include "recording/group_finder.hpp"
 #include "recording/header.hpp"
 #include "recording/hybrid_scaling.hpp"
 #include "recording/input.hpp"
 #include "recording/recorded_machine.hpp"
-#include "recording/window_assembler.hpp"
+#include "recording/run_sequence.hpp"
 
 namespace ptool {
 namespace {
@@ -54,6 +53,19 @@ Subject subject_of_clocks(const Layout& layout) {
   return has_cpu_clock ? Subject::cpus : Subject::tasks;
 }
 
+bool names_topdown(const Layout& layout) {
+  return std::ranges::any_of(layout.measurements, [](const Measurement& measurement) {
+    return matches_wildcard("*topdown*", measurement.spelling) || matches_wildcard("*slots*", measurement.spelling);
+  });
+}
+
+/// From 6.2 to 6.4, perf stat -r did not clear its totals between the runs.
+bool sums_repeats(std::string_view perf_version) {
+  const std::string number{
+      perf_version.substr(std::min(perf_version.find_first_of("0123456789"), perf_version.size()))};
+  return matches_wildcard("6.[234][!0-9]*", number + ' ');
+}
+
 /// Bytes become lines, a format's reader makes rows of them, and the assembler makes windows of those.
 class Recording final : public TextSource {
  public:
@@ -63,22 +75,24 @@ class Recording final : public TextSource {
         builder_(lines_) {
     check_is_text(lines_);
     skip_byte_order_mark(lines_);
-    const Header header = read_header(lines_);
-    if (header.title_lines > 0) losses_.skip(1, header.title_lines);
-    rows_ = open_csv_rows(lines_, header.own_rows, builder_, losses_);
-    if (!rows_) throw no_counts();
-    windows_ = std::make_unique<WindowAssembler>(*rows_, builder_, lines_, losses_);
-    first_ = windows_->next();
+    runs_ = std::make_unique<RunSequence>(lines_, builder_, losses_);
+    first_ = runs_->next();
     if (first_ == nullptr || layout().measurements.empty()) throw no_counts();
 
+    const Header& header = runs_->header();
     info_ = header.info;
     info_.machine = recorded_machine(header, options, notify_);
-    info_.has_intervals = rows_->has_intervals();
-    if (info_.subject == Subject::unknown) info_.subject = subject_of_places(layout());
+    info_.has_intervals = runs_->has_intervals();
+    // Old perf's title names the command even if that was only a timer.
+    const Subject of_places = subject_of_places(layout());
+    if (of_places != Subject::unknown && (info_.subject == Subject::unknown || !info_.planned_by_ptool)) {
+      info_.subject = of_places;
+    }
     const bool subject_is_certain = info_.subject != Subject::unknown;
     if (!subject_is_certain) info_.subject = subject_of_clocks(layout());
     if (!header.own_rows) hybrid_.emplace(info_, subject_is_certain, notify_);
     complete(*first_);
+    report_signs();
   }
 
   [[nodiscard]] const RunInfo& info() const override { return info_; }
@@ -86,7 +100,7 @@ class Recording final : public TextSource {
 
   const Counts* next() override {
     if (first_ != nullptr) return std::exchange(first_, nullptr);
-    Counts* const counts = windows_->next();
+    Counts* const counts = runs_->next();
     if (counts != nullptr) {
       complete(*counts);
     } else {
@@ -102,7 +116,7 @@ class Recording final : public TextSource {
 
  private:
   void complete(Counts& counts) {
-    groups_.assign(builder_, counts);
+    groups_.assign(builder_, counts, runs_->has_running_times());
     if (hybrid_) hybrid_->undo(layout(), counts);
   }
 
@@ -111,13 +125,31 @@ class Recording final : public TextSource {
       return Error{formatted("{}: the recording is cut off before any interval is complete", lines_.position()),
                    "copy it again, or record for longer"};
     }
+    if (runs_->signs().has_metrics) {
+      return Error{formatted("{} holds metrics that perf computed, but not the counts behind them", lines_.name()),
+                   "record without --metric-only or --topdown, or with ptool --gen-script"};
+    }
     if (losses_.skipped_lines == 0) {
       return Error{formatted("{} holds no counts", lines_.name()),
                    "see whether the recording ended early, or perf printed an error"};
     }
-    return Error{formatted("{}:{}: this is not a row of perf stat -x, and no counts follow", lines_.name(),
+    return Error{formatted("{}:{}: this is not a row of perf stat, and no counts follow", lines_.name(),
                            losses_.first_skipped_line),
                  how_to_record};
+  }
+
+  void report_signs() const {
+    if (runs_->signs().hides_topdown && !names_topdown(layout())) {
+      notify_(
+          "perf printed its top-down percentages without the counts behind them, so ptool cannot use them; "
+          "record with perf stat -M TopdownL1, or with ptool --gen-script");
+    }
+    if (runs_->signs().is_repeated && sums_repeats(info_.perf_version)) {
+      notify_(
+          formatted("with -r, perf {} may print the sum of the runs for their mean; if so, counts and rates are "
+                    "too high, but ratios of counts are right",
+                    printable(info_.perf_version)));
+    }
   }
 
   void report_losses() const {
@@ -133,14 +165,17 @@ class Recording final : public TextSource {
                     "import the file that perf wrote",
                     name, losses_.first_rounded_line));
     }
-    if (const auto end = windows_->incomplete_interval()) {
+    if (const auto end = runs_->incomplete_interval()) {
       notify_(formatted("{}: the recording is cut off; its incomplete last interval, at {:.3f} s, is left out",
                         lines_.position(), *end));
     } else if (losses_.torn_line != 0) {
       notify_(formatted("{}: the recording is cut off; its incomplete last line is left out", lines_.position()));
     }
-    if (losses_.next_run_line != 0) {
-      notify_(formatted("{}:{}: another run starts here; only the first was read", name, losses_.next_run_line));
+    if (runs_->runs() > 1) {
+      notify_(formatted("{} holds {} runs; they follow each other as intervals on one time axis", name, runs_->runs()));
+    }
+    if (runs_->events_differ()) {
+      notify_("the runs did not all count the same events, so metrics of their total may be wrong; go by each run's");
     }
   }
 
@@ -148,8 +183,7 @@ class Recording final : public TextSource {
   LineReader lines_;
   LayoutBuilder builder_;
   Losses losses_;
-  std::unique_ptr<RowReader> rows_;
-  std::unique_ptr<WindowAssembler> windows_;
+  std::unique_ptr<RunSequence> runs_;
   GroupFinder groups_;
   RunInfo info_;
   std::optional<HybridScaling> hybrid_;

@@ -31,7 +31,6 @@ struct Losses {
   std::size_t first_rounded_line = 0;        ///< With a number like 1.23E+09.
   std::size_t torn_line = 0;                 ///< The last line, if it stops part way.
   std::optional<std::int64_t> torn_time_ns;  ///< That line's interval, if so much of it is there.
-  std::size_t next_run_line = 0;             ///< Where reading stopped because another run begins.
 
   void skip(std::size_t line, std::size_t count = 1) {
     if (skipped_lines == 0 || line < first_skipped_line) first_skipped_line = line;
@@ -39,7 +38,7 @@ struct Losses {
   }
 };
 
-/// Turns the lines of one format into rows.
+/// Turns the lines of one run, in one format, into rows. It leaves the first line of the next run unread.
 class RowReader {
  public:
   virtual ~RowReader() = default;

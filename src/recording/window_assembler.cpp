@@ -1,6 +1,7 @@
 #include "recording/window_assembler.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
@@ -54,12 +55,17 @@ Counts* WindowAssembler::next() {
   order_.clear();
 
   const std::int64_t end_ns = batch_->time_ns;
+  has_restarted_ = end_ns < start_ns_;
+  if (has_restarted_) start_ns_ = 0;
+  if (start_ns_ == 0) first_end_ns_ = end_ns;
   for (; batch_ && batch_->time_ns == end_ns; read_batch()) {
     add_rows(batch_->rows);
+    // perf puts duration_time between the groups of its metrics, whose percentages may well be equal.
+    if (batch_->elapsed_ns > 0 && !rows_.has_running_times()) builder_.end_group();
     // perf may repeat it for every place, as itself or as zero.
     counts_.seconds = std::max(counts_.seconds, batch_->elapsed_ns / 1e9);
   }
-  if (batch_ && batch_->time_ns < end_ns) {
+  if (batch_ && batch_->time_ns < end_ns && !starts_again(*batch_)) {
     throw Error{formatted("{}: the time goes back from {:.9f} s to {:.9f} s", lines_.position(), to_seconds(end_ns),
                           to_seconds(batch_->time_ns)),
                 "if the file holds several runs, split it there; if its rows were reordered, sort them by time"};
@@ -83,6 +89,14 @@ void WindowAssembler::finish_window(std::int64_t end_ns) {
   for (Column& column : counts_.columns) {
     for (Cell& cell : column.cells) cell.seconds = cell.counted() ? cell.share * elapsed : 0;
   }
+}
+
+/// Another run's first interval ends at nearly the same time as this one's did, and starts with the same row. Rows that
+/// were merely reordered go back to the very same time.
+bool WindowAssembler::starts_again(const Batch& batch) const {
+  const std::int64_t difference = std::abs(batch.time_ns - first_end_ns_);
+  if (difference == 0 || difference > first_end_ns_ / 10) return false;
+  return batch.rows.empty() || (batch.rows[0].event == 0 && batch.rows[0].place == 0);
 }
 
 /// A last interval may rightly have fewer rows than the one before, as threads exit and CPUs go offline. But those

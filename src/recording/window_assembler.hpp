@@ -15,8 +15,11 @@ class WindowAssembler {
  public:
   WindowAssembler(RowReader& rows, LayoutBuilder& builder, const LineReader& lines, const Losses& losses);
 
-  /// Null at the end. Throws Error if time runs backwards.
+  /// Null at the end. Throws Error if time runs backwards, except to the start of another run.
   Counts* next();
+  [[nodiscard]] bool has_ended() const { return !batch_; }
+  /// Whether the latest window is the first of another run, which nothing but its time set apart.
+  [[nodiscard]] bool has_restarted() const { return has_restarted_; }
   /// The time of a last interval that was left out because its rows stop short.
   [[nodiscard]] std::optional<double> incomplete_interval() const { return incomplete_interval_; }
 
@@ -31,6 +34,7 @@ class WindowAssembler {
   void read_batch();
   void add_rows(std::span<const Row> rows);
   void finish_window(std::int64_t end_ns);
+  [[nodiscard]] bool starts_again(const Batch& batch) const;
   [[nodiscard]] bool stops_short(std::int64_t end_ns) const;
 
   RowReader& rows_;
@@ -41,6 +45,8 @@ class WindowAssembler {
   std::optional<Batch> batch_;  ///< Read, but not yet in a window.
   bool uses_summary_ = false;   ///< There is nothing else.
   std::int64_t start_ns_ = 0;
+  std::int64_t first_end_ns_ = 0;
+  bool has_restarted_ = false;
   Counts counts_;
   std::vector<std::vector<std::uint16_t>> occurrences_;  ///< Rows so far in this window, by event and place.
   std::vector<Slot> order_;                              ///< Of this window's rows.
