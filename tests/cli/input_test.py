@@ -88,7 +88,7 @@ def first_cpi_while_open(content):
 class Text(InputCase):
     def test_utf16(self):
         name = "\u00e9\u20ac\U0001f600" * 9
-        text = intervals(1, 900).decode().replace("000000000;", f"000000000;{name}-7;").replace(f"{name}-7;100.", "100.")
+        text = intervals(1, 900).decode().replace(".000000000;", f".000000000;{name}-7;")
         expected = self.run_import(text, "--per-task").stdout
         self.assertIn(name, expected)
         for encoding in "utf-16-le", "utf-16-be":
