@@ -54,6 +54,8 @@ void Analyzer::analyze(const Layout& layout, const Counts& counts) {
   for (ModelAnalysis& core : cores_) core.prepare(layout, counted_, choose_);
   system_.prepare(layout, counted_, choose_);
 
+  report_.layout = &layout;
+  report_.counts = &counts;
   report_.end = counts.end;
   report_.seconds = counts.seconds;
   reports_in_use_ = 0;

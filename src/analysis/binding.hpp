@@ -51,6 +51,8 @@ class Binder {
   [[nodiscard]] Binding bind(std::span<const int> metrics, const std::vector<bool>& usable) const;
   /// For each metric of the model, whether the layout has its events.
   [[nodiscard]] std::vector<CompiledMetric> compile_all() const;
+  /// One that has the layout's events. It refers to this binder.
+  [[nodiscard]] Compiler compiler() const { return {*type_, conditions_, availability(candidates_)}; }
   [[nodiscard]] Conditions conditions() const { return conditions_; }
   /// Whether nothing said if the cores run SMT, and the events' formulas depend on it.
   [[nodiscard]] bool guessed_smt() const { return guessed_smt_; }

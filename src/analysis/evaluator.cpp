@@ -34,6 +34,7 @@ bool Evaluator::evaluate(const Adder& adder, const Binding& binding, const Scope
   add_up(adder, binding, scope, scope.places, own_);
   const bool widens = !scope.whole_cores.empty() && std::ranges::any_of(binding.metrics, &BoundMetric::core_wide);
   if (widens) add_up(adder, binding, scope, scope.whole_cores, whole_cores_);
+  const bool counted = std::ranges::any_of(own_.sums, [](const Sum& sum) { return sum.places > 0; });
   slots_.resize(binding.slot_count);
   slots_[slot::seconds] = or_unknown(extent.seconds);
   slots_[slot::cpus] = or_unknown(static_cast<double>(extent.cpus));
@@ -44,7 +45,9 @@ bool Evaluator::evaluate(const Adder& adder, const Binding& binding, const Scope
     const bool of_core = widens && metric.core_wide;
     const Summed& summed = of_core ? whole_cores_ : own_;
     Value& value = values[i] = {.status = Status::ok};
-    if (metric.compiled.program.empty() || !gather(adder, binding, metric, summed, value)) {
+    // A formula that is a constant on this machine, such as an SMT share without SMT, is no result by itself.
+    const bool is_idle_constant = !counted && metric.compiled.program.is_constant();
+    if (metric.compiled.program.empty() || is_idle_constant || !gather(adder, binding, metric, summed, value)) {
       downgrade(value, Status::absent, metric.missed_turn ? never_ran : "its events were not counted");
       continue;
     }
@@ -53,7 +56,7 @@ bool Evaluator::evaluate(const Adder& adder, const Binding& binding, const Scope
     if (metric.compiled.uncorrected) downgrade(value, Status::estimate, lacks_correction);
     compute(binding, metric, summed.disagreement, value);
   }
-  return std::ranges::any_of(own_.sums, [](const Sum& sum) { return sum.places > 0; });
+  return counted;
 }
 
 void Evaluator::add_up(const Adder& adder, const Binding& binding, const Scope& scope, const PlaceSet& places,
@@ -143,7 +146,7 @@ void Evaluator::compute(const Binding& binding, const BoundMetric& metric, doubl
     const auto lacks = [&](std::uint32_t input) {
       return std::isnan(slots_[input]) && metric.compiled.program.reads(input);
     };
-    if (lacks(slot::seconds)) downgrade(value, Status::absent, "the run's length is not known");
+    if (lacks(slot::seconds)) downgrade(value, Status::absent, timeless);
     if (lacks(slot::cpus) || lacks(slot::sockets))
       downgrade(value, Status::absent, "it needs a known number of whole CPUs");
     downgrade(value, Status::absent, "it would divide by zero");

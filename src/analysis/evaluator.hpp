@@ -54,6 +54,8 @@ class Evaluator {
 inline constexpr std::string_view too_brief = "counted too briefly";
 /// Value::reason for a value whose groups were opened, but had no turn.
 inline constexpr std::string_view never_ran = "its counters never had a turn";
+/// Value::reason for a rate in a recording without a clock.
+inline constexpr std::string_view timeless = "the run's length is not known";
 /// Value::reason for a value that lacks an optional() term.
 inline constexpr std::string_view lacks_correction = "a correction term's event is missing";
 

@@ -10,6 +10,9 @@
 
 namespace ptool {
 
+struct Counts;
+struct Layout;
+
 enum class Status {
   ok,
   estimate,    ///< The formula approximates what could not be counted.
@@ -62,6 +65,9 @@ struct Report {
   double end = 0;      ///< Seconds since the run began.
   double seconds = 0;  ///< The window's length; 0 if unknown.
   std::string host;
+  /// What it was computed from, for as long as the report is valid; null if it joins several hosts.
+  const Layout* layout = nullptr;
+  const Counts* counts = nullptr;
   std::vector<ScopeReport> scopes;  ///< Widest kind first, then by id.
 };
 

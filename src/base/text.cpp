@@ -66,6 +66,7 @@ std::string_view trim(std::string_view text) {
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> fields;
   if (text.empty()) return fields;
+  fields.reserve(4);
   for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
     fields.push_back(text.substr(0, end));
   }

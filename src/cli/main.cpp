@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <csignal>
 
 #include "cli/commands.hpp"
@@ -10,6 +12,11 @@ int main(int argc, char** argv) {
   sigaddset(&signals, SIGPIPE);
   sigaddset(&signals, SIGXFSZ);
   sigprocmask(SIG_BLOCK, &signals, nullptr);
+
+#ifdef M_ARENA_MAX
+  // A thread's own arena grows a page at a time, with a system call for each.
+  mallopt(M_ARENA_MAX, 1);
+#endif
 
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   ptool::Console console;

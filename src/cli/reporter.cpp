@@ -62,8 +62,9 @@ const Report& Reporter::run(Source& source, Analyzer& analyzer, bool live) {
     for (const auto& output : outputs_) output->interval(report);
     return live || !results_->closed();
   };
-  const Counts total = run_pipeline(source, analyzer, {record, show});
-  const Report& summary = analyzer.summary(source.layout(), total);
+  total_ = run_pipeline(source, analyzer, {record, show});
+  const Report& summary = analyzer.summary(source.layout(), total_);
+  if (!live) require_a_value(summary);
   write_summary(summary);
   notify_about_quality(summary, live, console_.notifier());
   return summary;

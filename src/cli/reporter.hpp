@@ -35,6 +35,7 @@ class Reporter {
   FileSink* results_;
   FileSink* recording_file_ = nullptr;
   std::optional<RecordingWriter> recorder_;
+  Counts total_;
   std::vector<std::unique_ptr<Output>> outputs_;
 };
 

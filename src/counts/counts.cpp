@@ -8,7 +8,8 @@ namespace {
 
 template <typename Element>
 Element& grow_to(std::vector<Element>& elements, std::size_t index) {
-  if (index >= elements.size()) elements.resize(index + 1);
+  if (index == elements.size()) return elements.emplace_back();
+  if (index > elements.size()) elements.resize(index + 1);
   return elements[index];
 }
 

@@ -26,6 +26,7 @@ struct RunInfo {
   bool has_intervals = false;
   /// Each group was counted in a run of its own, so the groups saw all of different runs.
   bool separate_runs = false;
+  bool repeated = false;          ///< Each interval is one whole run of the same command, as with -r.
   bool planned_by_ptool = false;  ///< On import: the recording has ptool's header.
 };
 

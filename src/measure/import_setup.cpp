@@ -147,13 +147,14 @@ void check_recording(const RunInfo& info, const Layout& layout, const Processor&
   for (const CoreType* type : types) {
     Binder binder{*type, info.subject, single_thread};
     binder.update(layout);
-    const std::vector<CompiledMetric> compiled = binder.compile_all();
+    Compiler compiler = binder.compiler();
     bool type_has_nodes = false;
-    for (std::size_t i = 0; i < compiled.size(); ++i) {
+    for (int i = 0; i < std::ssize(type->model->metrics) && !type_has_nodes; ++i) {
+      const CompiledMetric compiled = compiler.compile(i);
       const int level = type->model->metrics[i].level;
-      has_metrics = has_metrics || !compiled[i].events.empty();
-      type_has_nodes = type_has_nodes || (level > 0 && !compiled[i].events.empty());
-      if (level == 1 && lacking.empty()) lacking = compiled[i].missing;
+      has_metrics = has_metrics || !compiled.events.empty();
+      type_has_nodes = type_has_nodes || (level > 0 && !compiled.events.empty());
+      if (level == 1 && lacking.empty()) lacking = compiled.missing;
     }
     has_nodes = has_nodes || type_has_nodes;
     if (type_has_nodes && binder.guessed_smt()) {

@@ -62,10 +62,13 @@ ChooseMetrics choose_for_import(const Selection& selection, DefaultDepth depth) 
   return [&selection, depth](const CoreType& type, const Binder& binder) {
     const Model& model = *type.model;
     std::vector<bool> possible;
-    for (const CompiledMetric& metric : binder.compile_all()) possible.push_back(!metric.program.empty());
+    const bool all_possible = depth == DefaultDepth::all_possible;
+    for (const CompiledMetric& metric : binder.compile_all()) {
+      possible.push_back(!metric.program.empty() &&
+                         !(all_possible && !selection.is_explicit() && metric.program.is_constant()));
+    }
 
     Selection chosen = selection;
-    const bool all_possible = depth == DefaultDepth::all_possible;
     chosen.everything = chosen.everything || (all_possible && !selection.is_explicit());
     if (is_system(type)) chosen.extra_groups.emplace_back("Default");
     const int level = chosen.level.value_or(all_possible ? model.depth() : recorded_level(model, possible));

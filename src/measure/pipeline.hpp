@@ -18,6 +18,9 @@ struct Consumers {
 /// Reads the source to its end, and returns the total of its windows.
 Counts run_pipeline(Source& source, Analyzer& analyzer, const Consumers& consumers);
 
+/// Throws Error, saying why, if an import has given nothing.
+void require_a_value(const Report& summary);
+
 /// Tells the user what is doubtful about a result as a whole, and what would help.
 void notify_about_quality(const Report& summary, bool live, const Notify& notify);
 

@@ -1,5 +1,8 @@
 #include "measure/read_ahead.hpp"
 
+#include <pthread.h>
+#include <sched.h>
+
 #include <array>
 #include <atomic>
 #include <condition_variable>
@@ -34,10 +37,21 @@ class Semaphore {
   std::size_t count_;
 };
 
+/// The scheduler may leave a new thread beside its parent for longer than a whole import takes.
+void keep_off_this_cpu(std::jthread& thread) {
+  cpu_set_t others;
+  const int cpu = ::sched_getcpu();
+  if (cpu < 0 || ::sched_getaffinity(0, sizeof others, &others) != 0) return;
+  CPU_CLR(cpu, &others);
+  if (CPU_COUNT(&others) > 0) ::pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
+}
+
 class ReadAhead final : public Source {
  public:
   explicit ReadAhead(std::unique_ptr<Source> source)
-      : source_(std::move(source)), info_(source_->info()), layout_(source_->layout()), reader_([this] { read(); }) {}
+      : source_(std::move(source)), info_(source_->info()), layout_(source_->layout()), reader_([this] { read(); }) {
+    keep_off_this_cpu(reader_);
+  }
   ReadAhead(const ReadAhead&) = delete;
   ReadAhead& operator=(const ReadAhead&) = delete;
   ~ReadAhead() override {
@@ -74,7 +88,7 @@ class ReadAhead final : public Source {
     bool is_last = false;
     std::exception_ptr failure;
   };
-  static constexpr std::size_t batch_count = 8;
+  static constexpr std::size_t batch_count = 6;
   static constexpr std::size_t cells_per_batch = 16384;
 
   void read() {

@@ -83,12 +83,12 @@ bool place(std::uint64_t value, std::string_view bits, Config& config) {
   const auto* word = std::ranges::find(whole_words, bits.substr(0, colon), &Field::term);
   if (colon == std::string_view::npos || word == whole_words.end()) return false;
   for (const std::string_view range : split(bits.substr(colon + 1), ',')) {
-    const auto positions = parse_number_list(range, highest_bit);
-    if (!positions) return false;
-    for (const int position : *positions) {
-      config.at(word - whole_words.begin()) |= (value & 1U) << position;
-      value >>= 1U;
-    }
+    const auto low = parse_int(trim(range.substr(0, range.find('-'))));
+    const auto high = parse_int(trim(range.substr(range.find('-') + 1)));
+    if (!low || !high || *low > *high || *high > highest_bit) return false;
+    const std::uint64_t mask = ~std::uint64_t{0} >> (highest_bit - (*high - *low));
+    config.at(word - whole_words.begin()) |= (value & mask) << *low;
+    value = value >> (*high - *low) >> 1U;
   }
   return value == 0;
 }

@@ -124,6 +124,7 @@ EventSpelling parse_event(std::string_view text) {
 
 std::optional<Terms> parse_terms(std::string_view text) {
   Terms terms;
+  terms.reserve(2);
   for (const std::string_view field : split(trim(text), ',')) {
     const std::size_t equals = field.find('=');
     const auto value = equals == npos ? 1 : parse_unsigned(trim(field.substr(equals + 1)));

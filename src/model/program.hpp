@@ -28,6 +28,7 @@ class Program {
   explicit Program(std::vector<Step> steps) : steps_(std::move(steps)) {}
 
   [[nodiscard]] bool empty() const { return steps_.empty(); }
+  [[nodiscard]] bool is_constant() const { return steps_.size() == 1 && steps_.front().op == Operator::constant; }
   /// The slots that it reads, sorted.
   [[nodiscard]] std::vector<std::uint32_t> inputs() const;
   [[nodiscard]] bool reads(std::uint32_t slot) const;

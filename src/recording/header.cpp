@@ -53,6 +53,10 @@ bool apply(std::string_view key, const std::string& value, Header& header) {
     header.own_rows = value == "ptool";
     return header.own_rows || value == "perf";
   }
+  if (key == "intervals") {
+    info.repeated = value == "runs";
+    return info.repeated || value == "time";
+  }
   if (key == "groups") {
     info.separate_runs = value == "rerun";
     return info.separate_runs || value == "together";
@@ -144,6 +148,7 @@ std::string format_header(const RunInfo& info) {
   for (const std::string& option : info.options) out += header_line("option", option);
   add("cpus", format_number_list(info.cpus));
   add("note", info.note);
+  add("intervals", info.repeated ? "runs" : "");
   add("groups", info.separate_runs ? "rerun" : "");
   if (info.machine != Machine{.host = info.machine.host}) {
     const SavedMachine saved = save_machine(info.machine);
