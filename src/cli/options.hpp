@@ -70,6 +70,7 @@ void add_model_file_options(OptionParser& parser, ModelOptions& models);
 void add_machine_options(OptionParser& parser, MachineOptions& machine, ModelOptions& models);
 void add_target_options(OptionParser& parser, CountingOptions& options);
 void add_scope_options(OptionParser& parser, AnalysisOptions& options);
+void add_output_options(OptionParser& parser, Options& options);
 OptionParser main_parser(Options& options);
 
 /// Throws Error for wrong usage.

@@ -1,0 +1,22 @@
+#include "cli/options.hpp"
+
+namespace ptool {
+
+void add_output_options(OptionParser& parser, Options& options) {
+  OutputOptions& output = options.output;
+  parser.group("Output");
+  parser.flag("-v,--verbose", "also show nodes under their thresholds", output.verbose);
+  parser.flag("--summary", "add the whole run's result after the intervals", output.summary);
+  parser.value("-o,--output", "FILE", "write results here", output.file);
+  parser.value("-x,--csv", "SEP", "write CSV with this separator",
+               [&output](const std::string& text) { output.csv_separator = text == "\\t" ? "\t" : text; });
+  parser.value("--perf-output", "FILE", "save the counts, for --import", output.perf_output);
+  parser.flag("--no-desc", "do not explain the bottleneck", [&output] { output.describe = false; });
+  parser.flag("--long-desc", "explain every node and metric that is shown", output.long_descriptions);
+  parser.flag("--only-bottleneck", "of the tree, show only the bottleneck", output.only_bottleneck);
+  parser.flag("-g,--print-group", "show the groups of counters", output.print_groups);
+  parser.flag("-q,--quiet", "print no notices", options.quiet);
+  parser.flag("--version", "print the version", options.version);
+}
+
+}  // namespace ptool
