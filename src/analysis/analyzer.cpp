@@ -31,13 +31,24 @@ Analyzer::Analyzer(const Processor& processor, const RunInfo& info, AnalysisOpti
 
 const Report& Analyzer::interval(const Layout& layout, const Counts& counts) {
   analyze(layout, counts);
+  ++intervals_;
   for (const ScopeReport& scope : report_.scopes) spread_.add(scope);
   return report_;
 }
 
 const Report& Analyzer::summary(const Layout& layout, const Counts& counts) {
-  analyze(layout, counts);
-  for (ScopeReport& scope : report_.scopes) spread_.apply(scope);
+  if (!info_.repeated || intervals_ == 0) {
+    analyze(layout, counts);
+    for (ScopeReport& scope : report_.scopes) spread_.apply(scope);
+    return report_;
+  }
+  mean_ = counts;
+  mean_.seconds /= intervals_;
+  for (Column& column : mean_.columns) {
+    for (Cell& cell : column.cells) cell.value /= intervals_;
+  }
+  analyze(layout, mean_);
+  for (ScopeReport& scope : report_.scopes) spread_.apply_to_mean(scope);
   return report_;
 }
 

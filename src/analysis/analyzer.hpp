@@ -24,7 +24,8 @@ class Analyzer {
   /// The report for one of a run's intervals, valid until the next call. Throws Error if the counts cannot be split
   /// into the scopes.
   const Report& interval(const Layout& layout, const Counts& counts);
-  /// The same for counts that cover several intervals, or the whole run.
+  /// The same for counts that cover several intervals, or the whole run. If the intervals were repeated runs, it is
+  /// their mean.
   const Report& summary(const Layout& layout, const Counts& counts);
   /// Asks for the metrics again before the next window.
   void choose_again();
@@ -53,6 +54,8 @@ class Analyzer {
   Report report_;
   std::size_t reports_in_use_ = 0;
   IntervalSpread spread_;
+  int intervals_ = 0;
+  Counts mean_;
 };
 
 }  // namespace ptool

@@ -14,9 +14,22 @@ void IntervalSpread::add(const ScopeReport& interval) {
     if (series.metric != value.metric) series = {.metric = value.metric};
     if (!value.present()) continue;
     if (series.count > 0) series.squared_jumps += (value.value - series.last) * (value.value - series.last);
+    const double deviation = series.count > 0 ? value.value - series.total / series.count : 0;
+    series.squared_deviations += deviation * deviation * series.count / (series.count + 1);
     series.count += 1;
     series.total += value.value;
     series.last = value.value;
+  }
+}
+
+void IntervalSpread::apply_to_mean(ScopeReport& summary) const {
+  const auto found = scopes_.find({summary.label, summary.cgroup});
+  if (found == scopes_.end()) return;
+  for (Value& value : summary.values) {
+    const auto series = std::ranges::find(found->second, value.metric, &Series::metric);
+    if (!value.present() || series == found->second.end() || series->count < 2) continue;
+    value.error = std::sqrt(series->squared_deviations / (series->count - 1) / series->count);
+    value.error_is_lower_bound = false;
   }
 }
 

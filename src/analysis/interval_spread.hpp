@@ -15,6 +15,8 @@ class IntervalSpread {
   void add(const ScopeReport& interval);
   /// Replaces the errors that are unknown or only lower bounds.
   void apply(ScopeReport& summary) const;
+  /// Where each interval was a run of its own: replaces every error by that of the runs' mean.
+  void apply_to_mean(ScopeReport& summary) const;
 
  private:
   struct Series {
@@ -23,6 +25,7 @@ class IntervalSpread {
     double total = 0;
     double last = 0;
     double squared_jumps = 0;
+    double squared_deviations = 0;
   };
 
   std::map<std::pair<std::string, std::string>, std::vector<Series>> scopes_;  ///< By label and cgroup.

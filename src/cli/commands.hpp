@@ -21,6 +21,5 @@ int run_doctor(Arguments arguments, Console& console);
 
 /// The machine that the options describe, or else this one.
 Machine target_machine(const MachineOptions& machine, const ModelOptions& models);
-LiveRequest live_request(const Options& options);
 
 }  // namespace ptool

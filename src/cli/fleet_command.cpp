@@ -5,6 +5,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "cli/aftermath.hpp"
 #include "cli/commands.hpp"
 #include "cli/import_plan.hpp"
 #include "cli/read_many.hpp"
@@ -72,19 +73,23 @@ std::vector<ScopeReport> report_kind(const Kind& kind, const AnalysisOptions& an
 int run_fleet(const Options& options, Console& console) {
   if (!options.output.perf_output.empty())
     throw Error{"--perf-output takes the counts of one recording, not of several"};
+  if (!options.cores.empty()) throw Error{"--core takes one recording, not several", "use -C, or --per-core"};
   Reporter reporter{options, console, console.out};
   const std::vector<ReadRecording> recordings = read_recordings(options.imports, options, console.notifier());
   std::map<std::string, Kind> kinds;
   std::set<std::string> cpus;
   std::set<std::string> notes;
+  std::set<std::string> recorded_hosts;
   bool hybrid = false;
   for (const ReadRecording& recording : recordings) {
     Kind& kind = kinds[kind_of(recording)];
     if (!kind.plan)
       kind.plan = std::make_unique<ImportPlan>(recording.path, recording.info, recording.total.layout, options,
                                                console.notifier());
-    kind.hosts[recording.info.machine.host.empty() ? recording.path : recording.info.machine.host].push_back(
-        &recording);
+    const std::string& host = recording.info.machine.host.empty() ? recording.path : recording.info.machine.host;
+    kind.hosts[host].push_back(&recording);
+    recorded_hosts.insert(host);
+    check_gate_names(options.conditions, kind.plan->processor());
     cpus.insert(cpu_title(recording.info.machine, kind.plan->processor()));
     if (!recording.info.note.empty()) notes.insert(recording.info.note);
     hybrid = hybrid || kind.plan->processor().hybrid();
@@ -112,7 +117,17 @@ int run_fleet(const Options& options, Console& console) {
                   .note = join(std::vector<std::string>{notes.begin(), notes.end()}, ", "),
                   .has_scopes = hybrid});
   reporter.write_summary(report);
-  return 0;
+  // A host that lacks a metric must not pass because another has it.
+  std::map<std::string, Report> by_host;
+  for (const ScopeReport& scope : report.scopes) {
+    if (recorded_hosts.contains(scope.host)) by_host[scope.host].scopes.push_back(scope);
+  }
+  int status = 0;
+  for (const auto& host : by_host) {
+    status = std::max(status,
+                      with_context(host.first, [&] { return judge_gate(options.conditions, host.second, console); }));
+  }
+  return status;
 }
 
 }  // namespace ptool

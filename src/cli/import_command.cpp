@@ -1,4 +1,5 @@
 #include "base/byte_source.hpp"
+#include "cli/aftermath.hpp"
 #include "cli/commands.hpp"
 #include "cli/import_plan.hpp"
 #include "cli/reporter.hpp"
@@ -13,10 +14,14 @@ int run_import(const Options& options, Console& console) {
   auto source = open_import(path, options, console.notifier());
   if (file_size(path) >= worth_a_thread) source = read_ahead(std::move(source));
   const ImportPlan plan{input_name(path), source->info(), source->layout(), options, console.notifier()};
-  Analyzer analyzer = plan.analyzer(source->info(), options.analysis);
+  check_gate_names(options.conditions, plan.processor());
+  AnalysisOptions analysis = options.analysis;
+  analysis.cpus = chosen_cpus(options, source->info().machine);
+  Analyzer analyzer = plan.analyzer(source->info(), analysis);
   reporter.begin(source->info(), plan.processor());
-  reporter.run(*source, analyzer, false);
-  return 0;
+  const Report& summary = reporter.run(*source, analyzer, false);
+  sample_bottleneck(options, summary, plan.processor(), options.counting.mode, console);
+  return judge_gate(options.conditions, summary, console);
 }
 
 }  // namespace ptool

@@ -208,6 +208,7 @@ OptionParser main_parser(Options& options) {
   add_machine_options(parser, options.machine, options.metrics.models);
   add_output_options(parser, options);
   add_listing_options(parser, options);
+  add_run_options(parser, options);
   parser.group("");
   parser.flag("--parallel", "", [] {});
   parser.value("--pjobs", "N", "", [](const std::string& text) { integer_option(text, 0, INT_MAX); });
@@ -235,12 +236,15 @@ Options parse_options(Arguments arguments) {
   target.whole_system =
       target.whole_system || std::ranges::any_of(scopes, [](ScopeKind kind) { return kind != ScopeKind::global; });
   options.analysis.cpus = target.cpus;
+  target.whole_system = target.whole_system || !options.cores.empty();
   check_combinations(options);
+  check_run_options(options);
   return options;
 }
 
 std::vector<std::string> options_to_record(const MetricOptions& options) {
-  const Selection& selection = options.selection;
+  Selection selection = options.selection;
+  std::ranges::copy(selection.needed, std::back_inserter(selection.nodes));
   std::vector<std::string> words;
   if (selection.level) words.push_back(formatted("--level={}", *selection.level));
   for (const SelectionFlag& option : selection_flags) {
@@ -272,6 +276,7 @@ MetricOptions with_recorded_options(MetricOptions options, Arguments recorded, c
   }
   if (!options.selection.is_explicit()) {
     std::ranges::copy(options.selection.extra_groups, std::back_inserter(before.selection.extra_groups));
+    before.selection.needed = options.selection.needed;
     options.selection = before.selection;
   }
   options.models.single_thread = options.models.single_thread || before.models.single_thread;

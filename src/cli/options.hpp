@@ -5,8 +5,10 @@
 #include <vector>
 
 #include "analysis/analyzer.hpp"
+#include "analysis/condition.hpp"
 #include "cli/option_parser.hpp"
 #include "measure/live_setup.hpp"
+#include "measure/sampling.hpp"
 #include "recording/recording.hpp"
 
 namespace ptool {
@@ -32,6 +34,12 @@ struct CountingOptions {
   int reserved_counters = 0;
   bool no_uncore = false;
   bool no_multiplex = false;
+  int repeats = 1;
+  int delay_ms = 0;  ///< -1 waits for `control`.
+  std::string control;
+  bool drilldown = false;
+  bool pin_top = false;
+  bool no_core_wide = false;
   std::string core_type;
 };
 
@@ -60,7 +68,13 @@ struct Options {
   std::vector<std::string> imports;
   ImportOptions window;  ///< Which part of each; its paths are unused.
   std::optional<Listing> listing;
+  std::vector<Condition> conditions;
+  SampleOptions sample;
+  std::vector<std::string> cores;  ///< The items of --core.
   bool gen_script = false;
+  bool script_record = false;
+  bool print_perf = false;  ///< Print the equivalent perf command.
+  bool print_only = false;  ///< And do not run.
   bool quiet = false;
   bool version = false;
 };
@@ -71,6 +85,11 @@ void add_machine_options(OptionParser& parser, MachineOptions& machine, ModelOpt
 void add_target_options(OptionParser& parser, CountingOptions& options);
 void add_scope_options(OptionParser& parser, AnalysisOptions& options);
 void add_output_options(OptionParser& parser, Options& options);
+void add_run_options(OptionParser& parser, Options& options);
+/// Throws Error for those that do not go together, and fills in what follows from them.
+void check_run_options(Options& options);
+/// Those of -C and --core; empty for all.
+std::vector<int> chosen_cpus(const Options& options, const Machine& machine);
 OptionParser main_parser(Options& options);
 
 /// Throws Error for wrong usage.

@@ -33,7 +33,7 @@ void Reporter::begin(const RunInfo& info, const Processor& processor) {
   begin({.cpu = cpu_title(info.machine, processor),
          .target = info.target,
          .note = info.note,
-         .has_intervals = info.has_intervals,
+         .has_intervals = info.has_intervals && !info.repeated,
          .has_scopes = processor.hybrid(),
          .metrics_unasked =
              !options_.imports.empty() && !info.planned_by_ptool && !options_.metrics.selection.is_explicit()});
@@ -59,7 +59,9 @@ const Report& Reporter::run(Source& source, Analyzer& analyzer, bool live) {
     if (recorder_) recorder_->write(layout, counts);
   };
   const auto show = [&](const Report& report) {
+    if (source.info().repeated) return true;
     for (const auto& output : outputs_) output->interval(report);
+    if (after_interval) after_interval(report);
     return live || !results_->closed();
   };
   total_ = run_pipeline(source, analyzer, {record, show});

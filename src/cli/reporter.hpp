@@ -26,6 +26,9 @@ class Reporter {
   /// Where a reader that leaves is to end the run.
   [[nodiscard]] int results_fd() const { return results_->fd(); }
 
+  /// Called once each interval is written; may be empty.
+  std::function<void(const Report&)> after_interval;
+
  private:
   FileSink& open_file(const std::string& path);
 

@@ -19,6 +19,8 @@ std::vector<Plan> plan_without_probing(const Processor& processor, const Machine
                                  .counts_cpus = counts_cpus,
                                  .counts_packages = counts_cpus && !options.counting.no_uncore,
                                  .wary_of_guest = machine.hypervisor,
+                                 .pin_top = options.counting.pin_top,
+                                 .no_core_wide = options.counting.no_core_wide,
                                  .reads_proc = false};
   std::vector<Plan> plans;
   for (const CoreType& type : processor.types) {
@@ -59,9 +61,11 @@ Machine target_machine(const MachineOptions& machine, const ModelOptions& models
 }
 
 int run_gen_script(const Options& options, Console& console) {
-  RunInfo info{.machine = target_machine(options.machine, options.metrics.models),
-               .options = options_to_record(options.metrics),
-               .cpus = options.counting.target.cpus};
+  RunInfo info{
+      .machine = target_machine(options.machine, options.metrics.models),
+      .options = options_to_record(options.metrics),
+  };
+  info.cpus = chosen_cpus(options, info.machine);
   Processor processor = identify_processor(info.machine, options.metrics.models);
   check_selection(options.metrics.selection, processor.models());
   if (!options.counting.core_type.empty()) keep_core_type(processor, options.counting.core_type);
@@ -83,10 +87,13 @@ int run_gen_script(const Options& options, Console& console) {
   const TargetRequest& target = options.counting.target;
   const bool counts_cpus = !options.metrics.models.single_thread || target.whole_system || !target.cpus.empty();
   info.subject = counts_cpus ? Subject::cpus : Subject::tasks;
-  if (counts_cpus) info.target = TargetRequest{.cpus = target.cpus}.describe();
+  if (counts_cpus) info.target = TargetRequest{.cpus = info.cpus}.describe();
   if (options.counting.mode != Mode::all) info.note = describe_mode(options.counting.mode);
   ScriptOptions script{.interval_ms = options.counting.interval_ms, .mode = options.counting.mode};
-  if (!target.cpus.empty()) script.perf_options = {"-C", format_number_list(with_siblings(target.cpus, info.machine))};
+  script.record = options.script_record;
+  if (!info.cpus.empty()) script.perf_options = {"-C", format_number_list(with_siblings(info.cpus, info.machine))};
+  if (options.counting.delay_ms > 0)
+    script.perf_options.insert(script.perf_options.end(), {"-D", std::to_string(options.counting.delay_ms)});
   for (const Plan& plan : plans) {
     if (options.output.print_groups) console.err.write(describe_plan(plan));
   }

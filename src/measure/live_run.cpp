@@ -26,6 +26,4 @@ LiveRun::LiveRun(const RunContext& context, std::vector<Schedule> schedules)
       source_(context.kernel, clock_, context.setup.info(), context.layout,
               context.setup.live_options(context.timing, workload_.get()), std::move(schedules), context.notify) {}
 
-void LiveRun::follow_plans() { source_.reschedule(context_.setup.schedules(context_.setup.plans(), context_.layout)); }
-
 }  // namespace ptool

@@ -43,14 +43,17 @@ class LiveRun final : public CommandSource {
   const Counts* next() override { return source_.next(); }
   [[nodiscard]] int status() const override { return workload_ ? workload_->status().value_or(0) : 0; }
   [[nodiscard]] bool interrupted() const override { return clock_.interrupted(); }
-  /// Counts the setup's present plans from the next window on.
-  void follow_plans();
+  /// Counts these from the next window on.
+  void reschedule(std::vector<Schedule> schedules) { source_.reschedule(std::move(schedules)); }
 
  private:
   std::unique_ptr<Workload> workload_;
   SystemClock clock_;
   LiveSource source_;
 };
+
+/// Runs the command that many times, or until it fails. Each run is one window.
+std::unique_ptr<CommandSource> run_repeatedly(const RunContext& context, int count);
 
 /// Runs the command once for each group, so that none is multiplexed, and lays the runs over each other.
 std::unique_ptr<CommandSource> run_for_each_group(const RunContext& context);

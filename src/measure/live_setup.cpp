@@ -34,7 +34,9 @@ LiveSetup::LiveSetup(Kernel& kernel, const std::string& root, Machine machine, L
               .mode = request_.mode,
               .single_thread = models.single_thread,
               .counts_cpus = !target.follows_tasks() && target.cgroups.empty(),
-              .counts_packages = perf_allowed_ && !request_.no_uncore};
+              .counts_packages = perf_allowed_ && !request_.no_uncore,
+              .pin_top = request_.pin_top,
+              .no_core_wide = request_.no_core_wide};
   if (has_pmu && perf_allowed_) find_hardware();
   select(request_.selection);
   if (!has_hardware()) processor_.types.clear();
@@ -194,7 +196,7 @@ ReadTallies LiveSetup::tallies(const Workload* workload) const {
     const TargetRequest& tasks = finder_->request();
     if (tasks.is_command()) {
       ProcessActivity activity = workload->activity().value_or(ProcessActivity{});
-      if (info_.has_intervals) activity.context_switches.reset();  // known only for the whole run
+      if (info_.has_intervals && !info_.repeated) activity.context_switches.reset();  // known only for the whole run
       return process_tallies(activity);
     }
     ProcessActivity total;

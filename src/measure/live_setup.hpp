@@ -21,6 +21,8 @@ struct LiveRequest {
   std::string core_type;  ///< Count only this one.
   int reserved_counters = 0;
   bool no_uncore = false;
+  bool pin_top = false;
+  bool no_core_wide = false;
   bool needs_hardware = false;  ///< Fail, rather than fall back on what else can be counted.
   bool splits_cpus = false;     ///< Some scope is less than the whole machine.
 };
@@ -39,6 +41,8 @@ class LiveSetup {
   [[nodiscard]] const Processor& processor() const { return processor_; }
   [[nodiscard]] const TargetFinder& targets() const { return *finder_; }
   [[nodiscard]] const Selection& selection() const { return options_.selection; }
+  /// As far as this user may count it.
+  [[nodiscard]] Mode mode() const { return request_.mode; }
   [[nodiscard]] bool has_hardware() const { return !probers_.empty(); }
   /// One for each core type that counts, then the system's.
   [[nodiscard]] const std::vector<Plan>& plans() const { return plans_; }

@@ -127,6 +127,7 @@ std::vector<int> select_metrics(const Model& model, const Selection& selection, 
     for (std::size_t i = 0; i < chosen.size(); ++i) chosen[i] = reached[i] ? !item.drop : chosen[i];
   }
   if (selection.node_metrics) add_node_metrics(model, chosen);
+  for (const int index : named_metrics(model, {.needed = selection.needed})) chosen[index] = true;
   std::vector<int> indexes;
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     if (chosen[i]) indexes.push_back(static_cast<int>(i));
@@ -139,6 +140,9 @@ std::vector<int> named_metrics(const Model& model, const Selection& selection) {
   for (const std::string& text : selection.nodes) {
     const Item item = parse_item(text);
     if (const int index = model.find_metric(item.pattern); index >= 0 && !item.drop) indexes.push_back(index);
+  }
+  for (const std::string& name : selection.needed) {
+    if (const int index = model.find_metric(name); index >= 0) indexes.push_back(index);
   }
   return indexes;
 }

@@ -22,6 +22,8 @@ struct Selection {
   std::vector<std::string> areas;
   /// Groups that options such as --sw add. Unlike `groups`, a model need not have them.
   std::vector<std::string> extra_groups;
+  /// Metrics to add whatever else is chosen, such as those of --fail-if.
+  std::vector<std::string> needed;
 
   /// Whether it asks for anything that a core's model computes.
   [[nodiscard]] bool is_explicit() const {

@@ -98,7 +98,8 @@ class Packer {
     }
     for (const int level : {2, 1}) {
       const EventSet candidate = joined(pinned_, without(events_up_to(level), problem_.footing));
-      if (4 * general_counters_for(candidate) <= general_counters() && leaves_room(candidate)) {
+      const bool is_cheap = 4 * general_counters_for(candidate) <= general_counters();
+      if ((is_cheap || (problem_.pin_top && level == 1)) && leaves_room(candidate)) {
         pinned_ = candidate;
         return;
       }

@@ -24,6 +24,7 @@ struct PackingProblem {
   CounterSet counters;
   /// No two rotating groups may run at once, so that their times add up to the time spent on this core type.
   bool exclusive = false;
+  bool pin_top = false;  ///< Pin level 1 whatever it costs the other groups.
 };
 
 struct Packing {

@@ -21,7 +21,7 @@ bool can_count(const EncodedEvent& each, const CoreType& type, const PlanOptions
   if (event.tasks_only) return !options.counts_cpus && type.label.empty();
   if (event.pmu == "msr" && options.mode != Mode::all) return false;  // it cannot tell the modes apart
   // A task's count of its whole core would include whatever ran beside it.
-  if (event.core_wide() && !options.counts_cpus) return false;
+  if (event.core_wide() && (!options.counts_cpus || options.no_core_wide)) return false;
   if (event.topdown) {
     const auto slots = type.model->find_event("slots");
     const auto leader = slots ? type.encode(*slots, options.mode) : std::nullopt;
@@ -66,7 +66,9 @@ void find_special_events(Compiler& compiler, PackingProblem& problem) {
 
 Plan plan_level(const CoreType& type, const PlanOptions& options, const Resources& resources, int level) {
   Plan plan{.type = &type, .metrics = select_metrics(*type.model, options.selection, level)};
-  PackingProblem problem{.counters = resources.counters, .exclusive = !type.label.empty() && !options.counts_cpus};
+  PackingProblem problem{.counters = resources.counters,
+                         .exclusive = !type.label.empty() && !options.counts_cpus,
+                         .pin_top = options.pin_top};
   const auto available = [&](const EncodedEvent& event) { return can_count(event, type, options, resources); };
   std::optional<Compiler> compiler;
   for (const bool smt_on : smt_settings(type, options)) {

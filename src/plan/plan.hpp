@@ -20,7 +20,9 @@ struct PlanOptions {
   bool counts_packages = true;  ///< Events outside the core may be used.
   /// The target may be a guest, and cannot be probed: use nothing that hypervisors withhold.
   bool wary_of_guest = false;
-  bool reads_proc = true;  ///< ptool itself collects, so it can add what /proc says.
+  bool pin_top = false;
+  bool no_core_wide = false;  ///< Use the per-thread estimates even where whole cores could be counted.
+  bool reads_proc = true;     ///< ptool itself collects, so it can add what /proc says.
 };
 
 /// What one core type has to count with.

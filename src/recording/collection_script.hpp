@@ -11,6 +11,7 @@ namespace ptool {
 struct ScriptOptions {
   int interval_ms = 0;
   Mode mode = Mode::all;
+  bool record = false;                    ///< With perf stat record, into X_perf.data.
   std::vector<std::string> perf_options;  ///< More words for perf stat, such as {"-D", "500"}.
 };
 

@@ -13,19 +13,50 @@ def level_1(*values):
 # File: the CPU that its events need, and the last interval's values by scope. A value is right to its last digit.
 ANSWERS = {
     # perf took Retiring from another group than the rest, so its four values do not add up.
-    "clx-tma-L1-L6-mux.txt": ("clx", {"all": level_1("1.0", "5.3", "91.0") | {
-        "Memory_Bound": "59.7", "Core_Bound": "31.3", "DRAM_Bound": "12.1", "L3_Bound": "22.1"}}),
+    "clx-tma-L1-L6-mux.txt": (
+        "clx",
+        {
+            "all": level_1("1.0", "5.3", "91.0")
+            | {"Memory_Bound": "59.7", "Core_Bound": "31.3", "DRAM_Bound": "12.1", "L3_Bound": "22.1"}
+        },
+    ),
     "icl-class-topdown-L1-3runs.txt": (None, {"all": level_1("25.5", "3.1", "0.1", "71.3")}),
     "hybrid-de-locale.txt": (None, {"core": {"IPC": "2.22"}, "atom": {"IPC": "1.31"}, "all": {"Elapsed": "1.102"}}),
-    "zen4-L1-L2-I-spaces-locale.txt": ("zen4", {"all": level_1("18.6", "5.5", "12.3", "63.5") | {
-        "Fetch_Latency": "11.5", "Fetch_Bandwidth": "7.1", "Memory_Bound": "7.8", "Core_Bound": "4.4",
-        "Light_Operations": "63.4", "SMT_Contention": "0.3"}}),
+    "zen4-L1-L2-I-spaces-locale.txt": (
+        "zen4",
+        {
+            "all": level_1("18.6", "5.5", "12.3", "63.5")
+            | {
+                "Fetch_Latency": "11.5",
+                "Fetch_Bandwidth": "7.1",
+                "Memory_Bound": "7.8",
+                "Core_Bound": "4.4",
+                "Light_Operations": "63.4",
+                "SMT_Contention": "0.3",
+            }
+        },
+    ),
     "icl-class-topdownL1-I-threshold-column.csv": ("icl", {"all": level_1("51.0", "7.6", "31.1", "10.2")}),
-    "adl-hybrid-topdownL1-a.txt": ("adl", {
-        "core": level_1("19.7", "10.4", "35.7", "34.1"), "atom": level_1("34.2", "15.1", "38.4", "12.2")}),
-    "spr-class-topdown-L1-L2.txt": (None, {"all": level_1("19.2", "3.3", "53.2", "24.3") | {
-        "Heavy_Operations": "4.4", "Light_Operations": "19.9", "Branch_Mispredicts": "2.8", "Machine_Clears": "0.5",
-        "Fetch_Latency": "12.2", "Fetch_Bandwidth": "7.0", "Memory_Bound": "30.6", "Core_Bound": "22.6"}}),
+    "adl-hybrid-topdownL1-a.txt": (
+        "adl",
+        {"core": level_1("19.7", "10.4", "35.7", "34.1"), "atom": level_1("34.2", "15.1", "38.4", "12.2")},
+    ),
+    "spr-class-topdown-L1-L2.txt": (
+        None,
+        {
+            "all": level_1("19.2", "3.3", "53.2", "24.3")
+            | {
+                "Heavy_Operations": "4.4",
+                "Light_Operations": "19.9",
+                "Branch_Mispredicts": "2.8",
+                "Machine_Clears": "0.5",
+                "Fetch_Latency": "12.2",
+                "Fetch_Bandwidth": "7.0",
+                "Memory_Bound": "30.6",
+                "Core_Bound": "22.6",
+            }
+        },
+    ),
     "skl-topdownL1-mail-wrapped.txt": ("skl", {"all": level_1("14", "32", "7", "48")}),
     "spr-default-metricgroup-rows.csv": (None, {"all": {"IPC": "0.73"}}),
     "json-I-threshold.jsonl": (None, {"all": {"IPC": "1.628"}}),
@@ -40,19 +71,24 @@ ANSWERS = {
     "local-json-A-I.jsonl": (None, {"all": {"Elapsed": "0.0512"}}),
     "local-per-thread-comma-in-comm.csv": (None, {"all": {"CPUs_Utilized": "0.050"}}),
     "local-repeat5-summed-bug.csv": (None, {"all": {"Page_Faults": "248"}}),
-    "../toplev/spr-l2-perf-output.csv": ("spr", {"all": level_1("17.4", "11.1", "47.2", "24.3") | {
-        "Branch_Mispredicts": "9.7", "Memory_Bound": "37.2", "Heavy_Operations": "3.2", "Fetch_Latency": "11.3"}}),
+    "../toplev/spr-l2-perf-output.csv": (
+        "spr",
+        {
+            "all": level_1("17.4", "11.1", "47.2", "24.3")
+            | {"Branch_Mispredicts": "9.7", "Memory_Bound": "37.2", "Heavy_Operations": "3.2", "Fetch_Latency": "11.3"}
+        },
+    ),
 }
 
 # Files whose counts are read, but give neither top-down nor CPI.
-BARREN = [
-    "per-socket-uncore-MiB.csv",
-    "toplev-issue43-A-semicolon-decimal-comma.csv",
-    "toplev-issue429-not-counted.csv",
-    "local-per-die.csv",
-    "local-cgroup-repeat.csv",
-    "local-decimal-comma-x-comma.csv",
-]
+BARREN = {
+    "per-socket-uncore-MiB.csv": "the run's length is not known",
+    "toplev-issue43-A-semicolon-decimal-comma.csv": "no metric follows from its events",
+    "toplev-issue429-not-counted.csv": "were not counted",
+    "local-per-die.csv": "not supported",
+    "local-cgroup-repeat.csv": "the run's length is not known",
+    "local-decimal-comma-x-comma.csv": "the run's length is not known",
+}
 
 HPERF = "icx-hperf-I-A-tab.csv"
 
@@ -109,9 +145,10 @@ class Recordings(Case):
                 self.assertNotIn("Retiring", result.stdout)
 
     def test_nothing_is_made_up(self):
-        for name in BARREN:
+        for name, explanation in BARREN.items():
             with self.subTest(name):
                 result = self.imported(name, status=None)
-                self.assertIn(result.returncode, (0, 2))
+                self.assertEqual(result.returncode, 2)
+                self.assertIn(explanation, result.stderr)
                 self.assertNotRegex(result.stderr, "skipped|not a row")
                 self.assertFalse({row["Name"] for row in rows_of(result.stdout)} & {"CPI", *LEVEL_1})

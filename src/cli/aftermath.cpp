@@ -1,0 +1,71 @@
+#include "cli/aftermath.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "counters/system_clock.hpp"
+#include "output/value_text.hpp"
+
+namespace ptool {
+
+void check_gate_names(std::span<const Condition> conditions, const Processor& processor) {
+  const std::vector<const Model*> models = processor.models();
+  for (const Condition& condition : conditions) {
+    for (const std::string& name : condition.names()) {
+      if (std::ranges::none_of(models, [&](const Model* model) { return model->find_metric(name) >= 0; })) {
+        throw unknown_metric(name, models);
+      }
+    }
+  }
+}
+
+int judge_gate(std::span<const Condition> conditions, const Report& summary, Console& console) {
+  ExitStatus status = ExitStatus::success;
+  for (const Condition& condition : conditions) {
+    // Another core type, or the total across types, may rightly lack a node; but each kind of scope must be judged.
+    std::map<ScopeKind, bool> judged;
+    for (const ScopeReport& scope : summary.scopes) {
+      const auto value_of = [&](const std::string& name) { return find_spelled(scope, name); };
+      const bool applies =
+          std::ranges::all_of(condition.names(), [&](const std::string& name) { return value_of(name) != nullptr; });
+      judged[scope.kind] = judged[scope.kind] || applies;
+      if (!applies) continue;
+      if (const auto values = with_context(scope_name(scope), [&] { return condition.check(value_of); })) {
+        console.err.write(
+            formatted("ptool: '{}' holds in {}: {}\n", printable(condition.text()), scope_name(scope), *values));
+        status = ExitStatus::condition_holds;
+      }
+    }
+    if (judged.empty() || std::ranges::any_of(judged, [](const auto& kind) { return !kind.second; })) {
+      throw Error{formatted("cannot judge '{}': not all its metrics were measured", condition.text())};
+    }
+  }
+  return static_cast<int>(status);
+}
+
+int sample_bottleneck(const Options& options, const Report& summary, const Processor& processor, Mode mode,
+                      Console& console) {
+  if (!options.sample.show && !options.sample.run) return 0;
+  const std::vector<std::string> words =
+      sample_command(summary, processor, options.counting.target, mode, options.sample);
+  if (words.empty()) {
+    console.notice("there is no bottleneck to sample");
+    return 0;
+  }
+  const bool is_beside_text =
+      options.counting.target.command.empty() && !options.output.csv_separator && !options.sample.run;
+  (is_beside_text ? console.out : console.err)
+      .write(formatted("\nTo find it in the code:\n  {}\n", printable(shell_join(words))));
+  if (!options.sample.run) return 0;
+  Workload perf{words, Inheritance::current()};
+  SystemClock clock{{.workload = &perf}};
+  clock.begin();
+  clock.wait_until(Nanoseconds::max());
+  if (perf.status() == 0)
+    console.notice(formatted("see the samples with: perf report -i {}", shell_quote(options.sample.basename)));
+  return perf.status().value_or(0);
+}
+
+}  // namespace ptool

@@ -1,0 +1,114 @@
+// The options that shape a run as a whole, and those of toplev's that need no counterpart.
+#include <algorithm>
+#include <climits>
+#include <set>
+
+#include "base/format.hpp"
+#include "cli/options.hpp"
+
+namespace ptool {
+namespace {
+
+struct Legacy {
+  std::string_view name;
+  bool has_value;
+  std::string_view instead;  ///< Empty if it is accepted without effect.
+};
+
+constexpr std::array<Legacy, 17> legacy_options{{
+    {"--exclusive", false, ""},
+    {"--weak", false, ""},
+    {"--no-group", false, ""},
+    {"--no-check", false, ""},
+    {"--no-util", false, ""},
+    {"--ignore-errata", false, ""},
+    {"--handle-errata", false, ""},
+    {"--force-events", true, ""},
+    {"--tsx", false, "define transaction metrics in a --model file"},
+    {"--aux", false, "ptool has one tree for each small core; -m shows the rest"},
+    {"--fp16", false, "the models count half-precision operations wherever Intel's files do"},
+    {"--hbm-only", false, "give Intel's HBM formulas in a --model file"},
+    {"--ret-latency", true, "override the latencies' definitions in a --model file, or use --vendor-data"},
+    {"--sample-repeat", true, "run the command that --show-sample prints as often as needed"},
+    {"--graph", false, "use --xlsx for charts, or --json and open it in Perfetto"},
+    {"--graph-cpu", true, "use --core with --xlsx or --json"},
+    {"--event", true, "define a metric on that event in a --model file"},
+}};
+
+}  // namespace
+
+void add_run_options(OptionParser& parser, Options& options) {
+  CountingOptions& counting = options.counting;
+  parser.group("Gates, repeats and finding the cause");
+  parser.value("--fail-if", "CONDITION", "exit with 1 if it holds, such as 'Memory_Bound > 40'",
+               [&options](const std::string& text) {
+                 std::ranges::copy(options.conditions.emplace_back(text).names(),
+                                   std::back_inserter(options.metrics.selection.needed));
+               });
+  parser.value("-r,--repeat", "N", "run COMMAND N times, and give the mean and its error",
+               [&counting](const std::string& text) { counting.repeats = integer_option(text, 1, 100'000); });
+  parser.value("-D,--delay", "MS", "start counting late; -1 waits for --control",
+               [&counting](const std::string& text) { counting.delay_ms = integer_option(text, -1, INT_MAX); });
+  parser.value("--control", "fifo:CTL[,ACK]", "let the program switch counting on and off", counting.control);
+  parser.flag("--drilldown", "follow the bottleneck down the tree", counting.drilldown);
+  parser.flag("--show-sample", "print the perf record command that locates it", options.sample.show);
+  parser.flag("--run-sample", "and run it", options.sample.run);
+  parser.value("--sample-args", "ARGS", "for perf record; + stands for - (default +g)",
+               [&options](const std::string& text) { options.sample.arguments = text; });
+  parser.value("--sample-basename", "FILE", "where it writes (default perf.data)", options.sample.basename);
+
+  parser.group("");
+  parser.value("--core", "LIST", "", [&options](const std::string& text) { append_list_option(text, options.cores); });
+  parser.value("--cputype", "TYPE", "", counting.core_type);
+  parser.flag("--host", "", [&counting] { counting.side = counting.side == Side::guest ? Side::both : Side::host; });
+  parser.flag("--guest", "", [&counting] { counting.side = counting.side == Side::host ? Side::both : Side::guest; });
+  parser.flag("--pinned", "", counting.pin_top);
+  parser.flag("--thread", "", counting.no_core_wide);
+  parser.flag("--stats", "", options.output.print_groups);
+  parser.flag("--print", "", options.print_only);
+  parser.flag("--perf", "", options.print_perf);
+  parser.flag("--script-record", "", options.script_record);
+  for (const Legacy& option : legacy_options) {
+    parser.value(std::string{option.name}, option.has_value ? "VALUE" : "", "", [option](const std::string& /*value*/) {
+      if (!option.instead.empty()) throw Error{"ptool does not have this option", std::string{option.instead}};
+    });
+  }
+}
+
+void check_run_options(Options& options) {
+  CountingOptions& counting = options.counting;
+  const TargetRequest& target = counting.target;
+  const bool is_live = options.imports.empty() && !options.gen_script;
+  if (!is_live && (counting.drilldown || options.sample.run || !counting.control.empty())) {
+    throw Error{"--drilldown, --run-sample and --control need a live run"};
+  }
+  if (options.gen_script && (counting.repeats > 1 || !options.conditions.empty() || counting.delay_ms < 0)) {
+    throw Error{"a collection script runs once, from start to end, and judges nothing", "give --fail-if to --import"};
+  }
+  if (options.gen_script && counting.side != Side::both) throw Error{"a collection script cannot tell host from guest"};
+  if (!is_live) return;
+  if (counting.delay_ms < 0 && counting.control.empty())
+    throw Error{"with -D -1, only --control can start the counting"};
+  if (counting.repeats > 1 &&
+      (target.command.empty() || counting.interval_ms > 0 || counting.no_multiplex || target.per_task)) {
+    throw Error{"-r needs a command, and cannot be combined with -I, --no-multiplex or --per-task"};
+  }
+  if (!counting.drilldown) return;
+  if (target.command.empty() && counting.interval_ms == 0) counting.interval_ms = 1000;
+  const bool reruns = counting.interval_ms == 0;
+  if (counting.repeats > 1 || counting.no_multiplex || (!reruns && target.is_command()) ||
+      (reruns && !options.output.perf_output.empty())) {
+    throw Error{"--drilldown reruns a command, so it cannot be combined with -r, --no-multiplex, -I or --perf-output",
+                "with -a or -p it descends live, and takes -I"};
+  }
+}
+
+std::vector<int> chosen_cpus(const Options& options, const Machine& machine) {
+  std::set<int> cpus{options.counting.target.cpus.begin(), options.counting.target.cpus.end()};
+  for (const std::string& label : options.cores) {
+    for (const int cpu : with_context("--core", [&] { return cpus_named(label, machine); })) cpus.insert(cpu);
+  }
+  return {cpus.begin(), cpus.end()};
+}
+
+}  // namespace ptool
