@@ -74,6 +74,7 @@ int run_fleet(const Options& options, Console& console) {
   if (!options.output.perf_output.empty())
     throw Error{"--perf-output takes the counts of one recording, not of several"};
   if (!options.cores.empty()) throw Error{"--core takes one recording, not several", "use -C, or --per-core"};
+  if (!options.output.prometheus.empty()) throw Error{"--prometheus takes the counts of one recording, not of several"};
   Reporter reporter{options, console, console.out};
   const std::vector<ReadRecording> recordings = read_recordings(options.imports, options, console.notifier());
   std::map<std::string, Kind> kinds;

@@ -104,6 +104,11 @@ void check_combinations(const Options& options) {
       (options.gen_script || target.command.empty() || target.per_task)) {
     throw Error{"--no-multiplex needs a command to rerun here, and cannot give results for each task"};
   }
+  const OutputOptions& output = options.output;
+  if (std::ranges::count(std::array{output.csv_separator.has_value(), output.trace, output.jsonl}, true) > 1) {
+    throw Error{"-x, --json and --jsonl exclude each other",
+                "save the counts with --perf-output, and import them for each"};
+  }
   const ImportOptions& window = options.window;
   if (options.imports.empty() && (window.from || window.to || !window.subset.empty())) {
     throw Error{"--from, --to and --subset choose part of a recording", "use them with --import"};

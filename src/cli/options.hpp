@@ -47,6 +47,9 @@ struct OutputOptions {
   std::string file;
   std::optional<std::string> csv_separator;
   std::string perf_output;
+  std::string prometheus;
+  bool jsonl = false;
+  bool trace = false;
   bool summary = false;
   bool verbose = false;
   bool describe = true;

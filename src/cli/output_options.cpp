@@ -10,6 +10,15 @@ void add_output_options(OptionParser& parser, Options& options) {
   parser.value("-o,--output", "FILE", "write results here", output.file);
   parser.value("-x,--csv", "SEP", "write CSV with this separator",
                [&output](const std::string& text) { output.csv_separator = text == "\\t" ? "\t" : text; });
+  parser.flag("--jsonl", "write a JSON object for each value", output.jsonl);
+  parser.flag("--json", "write a Chrome trace, for Perfetto", output.trace);
+  parser.value("--prometheus", "FILE", "also keep counters here, for node_exporter",
+               [&options](const std::string& path) {
+                 if (path.empty() || path == "-") throw Error{"it needs the name of a file"};
+                 options.output.prometheus = path;
+                 options.metrics.models.with_slots = true;
+                 options.metrics.selection.extra_groups.emplace_back(slots_group);
+               });
   parser.value("--perf-output", "FILE", "save the counts, for --import", output.perf_output);
   parser.flag("--no-desc", "do not explain the bottleneck", [&output] { output.describe = false; });
   parser.flag("--long-desc", "explain every node and metric that is shown", output.long_descriptions);

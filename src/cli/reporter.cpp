@@ -6,19 +6,35 @@
 #include "measure/pipeline.hpp"
 #include "output/csv_output.hpp"
 #include "output/filter.hpp"
+#include "output/jsonl_output.hpp"
+#include "output/prometheus_output.hpp"
 #include "output/text_output.hpp"
+#include "output/trace_output.hpp"
 
 namespace ptool {
+namespace {
+
+std::unique_ptr<Output> make_results_output(const OutputOptions& output, FileSink& sink, const OutputContext& context) {
+  if (output.jsonl) return make_jsonl_output(sink, context);
+  if (output.trace) return make_trace_output(sink, context);
+  if (output.csv_separator) return make_csv_output(sink, context, *output.csv_separator);
+  return make_text_output(sink, context, detect_terminal(sink.fd()));
+}
+
+}  // namespace
 
 Reporter::Reporter(const Options& options, Console& console, FileSink& stream)
     : options_(options), console_(console), results_(&stream) {
   const OutputOptions& output = options.output;
   if (!output.file.empty()) results_ = &open_file(output.file);
   if (!output.perf_output.empty()) recording_file_ = &open_file(output.perf_output);
+  if (!output.prometheus.empty()) {
+    require_unused(output.prometheus);
+    prometheus_file_.emplace(output.prometheus);
+  }
 }
 
-FileSink& Reporter::open_file(const std::string& path) {
-  if (path == "-") return console_.out;
+void Reporter::require_unused(const std::string& path) const {
   std::vector<std::string> taken = options_.imports;
   taken.insert(taken.end(), {options_.machine.cpuinfo, options_.machine.topology});
   std::ranges::copy(options_.metrics.models.model_files, std::back_inserter(taken));
@@ -26,6 +42,11 @@ FileSink& Reporter::open_file(const std::string& path) {
   if (std::ranges::any_of(taken, [&](const std::string& other) { return is_same_file(path, other); })) {
     throw Error{formatted("cannot write {}: this run also reads or writes it", path), "choose another name"};
   }
+}
+
+FileSink& Reporter::open_file(const std::string& path) {
+  if (path == "-") return console_.out;
+  require_unused(path);
   return *files_.emplace_back(path, std::make_unique<FileSink>(path)).second;
 }
 
@@ -47,9 +68,9 @@ void Reporter::begin(OutputContext context) {
   context.verbose = output.verbose;
   context.describe = output.describe;
   context.describe_all = output.long_descriptions;
-  outputs_.push_back(output.csv_separator ? make_csv_output(*results_, context, *output.csv_separator)
-                                          : make_text_output(*results_, context, detect_terminal(results_->fd())));
+  outputs_.push_back(make_results_output(output, *results_, context));
   if (output.only_bottleneck) outputs_.back() = only_bottleneck(std::move(outputs_.back()));
+  if (prometheus_file_) outputs_.push_back(make_prometheus_output(*prometheus_file_, context));
 }
 
 const Report& Reporter::run(Source& source, Analyzer& analyzer, bool live) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/atomic_file.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "output/output.hpp"
@@ -30,6 +31,7 @@ class Reporter {
   std::function<void(const Report&)> after_interval;
 
  private:
+  void require_unused(const std::string& path) const;
   FileSink& open_file(const std::string& path);
 
   const Options& options_;
@@ -37,6 +39,7 @@ class Reporter {
   std::vector<std::pair<std::string, std::unique_ptr<FileSink>>> files_;
   FileSink* results_;
   FileSink* recording_file_ = nullptr;
+  std::optional<AtomicFile> prometheus_file_;
   std::optional<RecordingWriter> recorder_;
   Counts total_;
   std::vector<std::unique_ptr<Output>> outputs_;

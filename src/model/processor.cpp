@@ -89,6 +89,18 @@ CoreType on_machine(CoreType type, Model model, const Machine& machine) {
   return type;
 }
 
+void add_slots_metric(Model& model) {
+  const auto definition = model.definitions.find("Thread_Slots");
+  if (definition == model.definitions.end()) return;
+  ModelMetric& slots = model.edit_metric(std::string{slots_metric});
+  slots.groups.emplace_back(slots_group);
+  if (!slots.formula.text.empty()) return;
+  slots.formula = definition->second;
+  slots.unit = "slots";
+  slots.area = "Info.Thread";
+  slots.about = "The slots of which level 1 gives shares.";
+}
+
 Model load_model(const Choice& choice, const ModelOptions& options) {
   Model model;
   apply_builtin_model(choice.model, model);
@@ -98,6 +110,7 @@ Model load_model(const Choice& choice, const ModelOptions& options) {
     apply_vendor_data({options.vendor_data, choice.identity, choice.label}, model);
   }
   for (const std::string& file : options.model_files) apply_user_model(file, read_file(file), model);
+  if (options.with_slots) add_slots_metric(model);
   model.finish();
   return model;
 }

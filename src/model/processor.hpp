@@ -48,11 +48,16 @@ struct Processor {
   [[nodiscard]] bool hybrid() const { return !types.empty() && !types.front().label.empty(); }
 };
 
+/// The name of the metric that level 1 divides up, and the group that ModelOptions::with_slots puts it in.
+inline constexpr std::string_view slots_metric = "SLOTS";
+inline constexpr std::string_view slots_group = "Slots";
+
 struct ModelOptions {
   std::string force_cpu;
   std::vector<std::string> model_files;
   std::string vendor_data;
   bool single_thread = false;
+  bool with_slots = false;  ///< Add the slots metric where the vendor has none.
 };
 
 /// Parses only the models that the machine needs. Throws Error for an unknown `force_cpu` or a faulty file.
