@@ -39,7 +39,10 @@ void read(Job& job, const Options& options) {
     const auto source =
         open_import(job.recording.path, options, [&job](const std::string& text) { job.notices.push_back(text); });
     Totals totals;
-    while (const Counts* counts = source->next()) totals.add(source->layout(), *counts);
+    while (const Counts* counts = source->next()) {
+      totals.add(source->layout(), *counts);
+      if (source->info().repeated) job.recording.runs.push_back(*counts);
+    }
     job.recording.info = source->info();
     job.recording.total = {source->layout(), totals.result()};
   } catch (...) {

@@ -13,6 +13,7 @@ struct ReadRecording {
   std::string path;
   RunInfo info;
   RunTotal total;
+  std::vector<Counts> runs;  ///< Each on its own, if the recording is of repeated runs.
 };
 
 /// Reads files, and all that is under folders, in parallel. A file that was named must be a recording; one that was

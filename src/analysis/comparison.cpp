@@ -1,0 +1,184 @@
+#include "analysis/comparison.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace ptool {
+namespace {
+
+struct Moments {
+  double mean;
+  double variance_of_mean;
+  double degrees;
+};
+
+Moments moments_of(std::span<const double> samples) {
+  const auto count = static_cast<double>(samples.size());
+  const double mean = std::accumulate(samples.begin(), samples.end(), 0.0) / count;
+  double squares = 0;
+  for (const double sample : samples) squares += (sample - mean) * (sample - mean);
+  return {mean, squares / (count - 1) / count, count - 1};
+}
+
+/// Student's t at 97.5%. Degrees of freedom are rounded down, which errs towards calling a change noise.
+double critical_t(double degrees) {
+  constexpr std::array table{12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228};
+  const auto whole = static_cast<std::size_t>(std::fmax(degrees + 1e-9, 1));
+  if (whole <= table.size()) return table.at(whole - 1);
+  const auto n = static_cast<double>(whole);
+  return 1.96 + (2.372 + (2.823 + 2.556 / n) / n) / n;  // the Cornish-Fisher expansion
+}
+
+const Value* find_path(const ScopeReport& scope, std::string_view path) {
+  const auto found = std::ranges::find_if(scope.values, [&](const Value& value) { return value.metric->path == path; });
+  return found == scope.values.end() ? nullptr : &*found;
+}
+
+double trusted(const Value* value) {
+  return value != nullptr && value->present() && value->status != Status::unreliable ? value->value : no_value;
+}
+
+bool is_share_of_cycles(const Metric& metric) {
+  constexpr std::array units{"% Slots", "% Clocks", "% Cycles", "% Stalls"};
+  return metric.kind == MetricKind::node &&
+         std::ranges::any_of(units, [&](const char* unit) { return metric.unit.starts_with(unit); });
+}
+
+/// The metric's value or, if `whole` names another metric, the part of that which it accounts for.
+double quantity(const ScopeReport* scope, std::string_view path, std::string_view whole) {
+  const Value* value = scope == nullptr ? nullptr : find_path(*scope, path);
+  if (value == nullptr || whole.empty()) return trusted(value);
+  return is_share_of_cycles(*value->metric) ? trusted(value) / 100 * trusted(find_path(*scope, whole)) : no_value;
+}
+
+/// One scope of one side.
+struct ScopeRuns {
+  ScopeRuns(const RunSet& set, const ScopeReport& scope) : mean(&scope) {
+    for (const auto& run : set.runs) runs.push_back(find_counterpart(run, scope));
+  }
+
+  [[nodiscard]] std::vector<double> samples(std::string_view path, std::string_view whole) const {
+    std::vector<double> result;
+    result.reserve(runs.size());
+    for (const ScopeReport* run : runs) result.push_back(quantity(run, path, whole));
+    return result;
+  }
+
+  const ScopeReport* mean;
+  std::vector<const ScopeReport*> runs;
+};
+
+MetricChange compare_metric(const Metric& metric, const ScopeRuns& before, const ScopeRuns& after) {
+  const auto value_in = [&](const ScopeRuns& side) {
+    const Value* value = find_path(*side.mean, metric.path);
+    return value != nullptr ? *value : Value{.metric = &metric, .reason = "only one side has it"};
+  };
+  const auto change_of = [&](std::string_view whole) {
+    Change change{quantity(before.mean, metric.path, whole), quantity(after.mean, metric.path, whole)};
+    if (!std::isnan(change.difference())) {
+      change.significance = welch_test(before.samples(metric.path, whole), after.samples(metric.path, whole));
+    }
+    return change;
+  };
+  return {&metric, value_in(before), value_in(after), change_of(""), change_of("CPI"), change_of("Cycles")};
+}
+
+/// What the paths of a node and its siblings start with: "Backend_Bound.", or nothing in level 1.
+std::string_view branch_of(const Metric& node) {
+  return std::string_view{node.path}.substr(0, node.path.rfind('.') + 1);
+}
+
+/// The metrics of both scopes. A node that only `before` has goes after its siblings.
+std::vector<const Metric*> metrics_of_both(const ScopeReport& before, const ScopeReport& after) {
+  std::vector<const Metric*> metrics;
+  for (const Value& value : after.values) metrics.push_back(value.metric);
+  for (const Value& value : before.values) {
+    const Metric& metric = *value.metric;
+    if (find_path(after, metric.path) != nullptr) continue;
+    const auto precedes = [&](const Metric* other) {
+      if (metric.kind != MetricKind::node) return true;
+      return other->kind == MetricKind::node && (other->path + '.').starts_with(branch_of(metric));
+    };
+    metrics.insert(std::find_if(metrics.rbegin(), metrics.rend(), precedes).base(), &metric);
+  }
+  return metrics;
+}
+
+}  // namespace
+
+Change ScopeChange::of(std::string_view path) const {
+  const auto found = std::ranges::find_if(metrics, [&](const MetricChange& each) { return each.metric->path == path; });
+  return found == metrics.end() ? Change{} : found->value;
+}
+
+Counts mean_run(Counts total, std::size_t runs) {
+  const auto count = static_cast<double>(runs);
+  total.end /= count;
+  total.seconds /= count;
+  for (Column& column : total.columns) {
+    for (Cell& cell : column.cells) {
+      cell.value /= count;
+      cell.seconds /= static_cast<float>(runs);
+    }
+  }
+  return total;
+}
+
+Significance welch_test(std::span<const double> a, std::span<const double> b) {
+  if (a.size() < 2 || b.size() < 2) return Significance::unknown;
+  const Moments x = moments_of(a);
+  const Moments y = moments_of(b);
+  const double distance = std::abs(x.mean - y.mean);
+  if (std::isnan(distance)) return Significance::unknown;
+  constexpr double rounding = 1e-6;  // a cell's time has single precision
+  if (distance <= rounding * std::abs(x.mean)) return Significance::noise;
+  const double variance = x.variance_of_mean + y.variance_of_mean;
+  if (variance == 0) return Significance::significant;
+  const double weight = x.variance_of_mean / variance;
+  const double degrees = 1 / (weight * weight / x.degrees + (1 - weight) * (1 - weight) / y.degrees);
+  return distance > critical_t(degrees) * std::sqrt(variance) ? Significance::significant : Significance::noise;
+}
+
+const ScopeReport* find_counterpart(std::span<const ScopeReport> scopes, const ScopeReport& scope) {
+  const auto found = std::ranges::find_if(scopes, [&](const ScopeReport& other) {
+    return other.kind == scope.kind && other.label == scope.label && other.cgroup == scope.cgroup;
+  });
+  return found == scopes.end() ? nullptr : &*found;
+}
+
+std::vector<ScopeChange> compare(const RunSet& before, const RunSet& after) {
+  std::vector<ScopeChange> changes;
+  for (const ScopeReport& scope : after.mean) {
+    const ScopeReport* counterpart = find_counterpart(before.mean, scope);
+    if (counterpart == nullptr) continue;
+    const ScopeRuns old_runs{before, *counterpart};
+    const ScopeRuns new_runs{after, scope};
+    ScopeChange change{{.kind = scope.kind, .label = scope.label, .cgroup = scope.cgroup}};
+    for (const Metric* metric : metrics_of_both(*counterpart, scope)) {
+      MetricChange row = compare_metric(*metric, old_runs, new_runs);
+      if (row.before.present() || row.after.present() || metric->kind == MetricKind::node)
+        change.metrics.push_back(row);
+    }
+    changes.push_back(std::move(change));
+  }
+  return changes;
+}
+
+std::vector<const MetricChange*> trace_cycles(const ScopeChange& scope) {
+  const double total = scope.of("Cycles").difference();
+  std::vector<const MetricChange*> trail;
+  if (std::isnan(total) || total == 0) return trail;
+  const auto moved = [&](const MetricChange& row) { return (total > 0 ? 1 : -1) * row.cycles.difference(); };
+  for (;;) {
+    const std::string branch = trail.empty() ? "" : trail.back()->metric->path + '.';
+    const MetricChange* most = nullptr;
+    for (const MetricChange& row : scope.metrics) {
+      if (moved(row) > (most == nullptr ? 0 : moved(*most)) && branch_of(*row.metric) == branch) most = &row;
+    }
+    if (most == nullptr || (!trail.empty() && moved(*most) < moved(*trail.back()) / 2)) return trail;
+    trail.push_back(most);
+  }
+}
+
+}  // namespace ptool

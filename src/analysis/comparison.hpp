@@ -1,0 +1,65 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/report.hpp"
+#include "counts/counts.hpp"
+
+namespace ptool {
+
+/// One side of a comparison.
+struct RunSet {
+  std::vector<ScopeReport> mean;  ///< From the counts of the mean run.
+  std::vector<std::vector<ScopeReport>> runs;
+};
+
+/// Whether a change stands out from run-to-run noise. The error from multiplexing says nothing about that.
+enum class Significance { unknown, noise, significant };
+
+struct Change {
+  double before = no_value;
+  double after = no_value;
+  Significance significance = Significance::unknown;
+
+  [[nodiscard]] double difference() const { return after - before; }
+  /// In percent of `before`; no value if that is 0.
+  [[nodiscard]] double percent() const { return before == 0 ? no_value : 100 * difference() / std::abs(before); }
+};
+
+/// One metric on both sides. An unreliable value takes no part in a Change.
+struct MetricChange {
+  const Metric* metric = nullptr;
+  Value before;
+  Value after;
+  Change value;
+  Change cpi;     ///< The cycles per instruction that a node accounts for, if it is a share of slots or cycles.
+  Change cycles;  ///< The same in cycles per run.
+};
+
+struct ScopeChange {
+  ScopeReport scope;                  ///< Its names, without values.
+  std::vector<MetricChange> metrics;  ///< Nodes in tree order, then the others.
+
+  /// No values if neither side has the metric.
+  [[nodiscard]] Change of(std::string_view path) const;
+};
+
+/// What `runs` runs with this total counted on average. Ratios stay those of the total.
+Counts mean_run(Counts total, std::size_t runs);
+
+/// Welch's t-test, two-sided at 95%. Unknown unless each side has two samples, and all have values.
+Significance welch_test(std::span<const double> a, std::span<const double> b);
+
+/// The scope with the same label and cgroup; null if there is none.
+const ScopeReport* find_counterpart(std::span<const ScopeReport> scopes, const ScopeReport& scope);
+
+/// The scopes that both sides have, with metrics matched by path.
+std::vector<ScopeChange> compare(const RunSet& before, const RunSet& after);
+
+/// The level-1 node whose cycles moved most in the direction of the total, then each child that holds at least half
+/// of its parent's move.
+std::vector<const MetricChange*> trace_cycles(const ScopeChange& scope);
+
+}  // namespace ptool

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/comparison.hpp"
+#include "output/terminal.hpp"
+
+namespace ptool {
+
+/// Where one side of a comparison came from. Any of the text may be a user's.
+struct DiffSide {
+  std::string path;
+  std::size_t runs = 0;
+  std::string cpu;
+  std::string mode;
+  std::string target;
+  std::string note;
+};
+
+struct Diff {
+  DiffSide before;
+  DiffSide after;
+  std::vector<ScopeChange> scopes;
+};
+
+/// Something besides the code that differs between the sides, and so may explain a change.
+struct Mismatch {
+  std::string_view what;  ///< "CPUs", "modes" or "targets".
+  std::string before;
+  std::string after;
+};
+
+std::vector<Mismatch> mismatches(const Diff& diff);
+
+/// Unless `verbose`, these two leave out deeper nodes that are under their thresholds and have hardly moved.
+std::string diff_text(const Diff& diff, bool verbose, const Terminal& terminal);
+std::string diff_markdown(const Diff& diff, bool verbose);
+
+std::string diff_csv(const Diff& diff, std::string separator);
+std::string diff_jsonl(const Diff& diff);
+
+}  // namespace ptool
