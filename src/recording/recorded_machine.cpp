@@ -10,11 +10,11 @@
 namespace ptool {
 namespace {
 
-/// X_cpuinfo or X_topology, if it is there beside X_perf.csv.
+/// X_cpuinfo or X_topology, if it is there beside X_perf.csv, X_perf.csv.gz or X_perf.data.
 std::optional<std::string> companion(const std::string& path, std::string_view kind) {
-  constexpr std::string_view ending = "perf.csv";
-  if (!path.ends_with(formatted("_{}", ending))) return std::nullopt;
-  const std::string beside = path.substr(0, path.size() - ending.size()).append(kind);
+  const std::size_t stem = path.rfind("_perf.");
+  if (stem == std::string::npos || path.find('/', stem) != std::string::npos) return std::nullopt;
+  const std::string beside = path.substr(0, stem + 1).append(kind);
   return file_exists(beside) ? std::optional{beside} : std::nullopt;
 }
 
