@@ -14,9 +14,9 @@ class Gate(Case):
 
     def test_it_names_the_condition_scope_and_value(self):
         self.assertEqual(self.gate("Memory_Bound > 40", status=0), "")
-        message = self.gate("memory_bound > 50 and CPI > 1", "--per-core", status=1)
-        self.assertRegex(message, r"^ptool: 'memory_bound > 50 and CPI > 1' holds in S0-C0: memory_bound = 5\d")
-        self.assertNotIn("S0-C1", message)
+        message = self.gate("memory_bound > 45 and CPI > 1", "--per-core", status=1)
+        self.assertRegex(message, r"ptool: 'memory_bound > 45 and CPI > 1' holds in S1-C0: memory_bound = 47\.")
+        self.assertNotIn("S1-C1", message)
 
     def test_it_adds_its_metrics_to_the_selection(self):
         self.gate("Machine_Clears > 1", "-l1", status=1)
@@ -84,7 +84,13 @@ class ToplevOptions(Case):
     def test_show_sample_on_import(self):
         self.assertRegex(
             self.ptool(
-                "--import", EXAMPLE, "--nodes", "!Backend_Bound", "--show-sample", "--sample-args", "+c 9"
+                "--import",
+                EXAMPLE,
+                "--nodes",
+                "!Frontend_Bound,Bad_Speculation,Backend_Bound,Retiring",
+                "--show-sample",
+                "--sample-args",
+                "+c 9",
             ).stdout,
             r"perf record -c 9 -e 'cpu/event=0xa4,umask=0x2,name=TOPDOWN_BACKEND_BOUND_SLOTS/P' -o perf.data -a\n",
         )

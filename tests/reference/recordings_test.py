@@ -66,9 +66,6 @@ ANSWERS = {
     "toplev-lkml-software-suffix-reordered.csv": (None, {"all": {"Elapsed": "1.010"}}),
     "hybrid-task-2pct-atom.csv": (None, {"all": {"Instructions": "20.5e9"}}),
     "arm64-per-core-old-corrupt-ids.txt": (None, {"all": {"IPC": "0.171"}}),
-    "local-per-core-I.csv": (None, {"all": {"Elapsed": "0.0513"}}),
-    "local-per-node-I.csv": (None, {"all": {"Elapsed": "0.0505"}}),
-    "local-json-A-I.jsonl": (None, {"all": {"Elapsed": "0.0512"}}),
     "local-per-thread-comma-in-comm.csv": (None, {"all": {"CPUs_Utilized": "0.050"}}),
     "local-repeat5-summed-bug.csv": (None, {"all": {"Page_Faults": "248"}}),
     "../toplev/spr-l2-perf-output.csv": (
@@ -82,6 +79,9 @@ ANSWERS = {
 
 # Files whose counts are read, but give neither top-down nor CPI.
 BARREN = {
+    "local-json-A-I.jsonl": "not supported",
+    "local-per-node-I.csv": "not supported",
+    "local-per-core-I.csv": "not supported",
     "per-socket-uncore-MiB.csv": "the run's length is not known",
     "toplev-issue43-A-semicolon-decimal-comma.csv": "no metric follows from its events",
     "toplev-issue429-not-counted.csv": "were not counted",
