@@ -1,5 +1,8 @@
 #include "recording/input.hpp"
 
+#include <unistd.h>
+
+#include <array>
 #include <vector>
 
 #include "base/decompression.hpp"
@@ -12,7 +15,8 @@ namespace ptool {
 namespace {
 
 /// In either byte order.
-bool is_perf_data(const PeekedBytes& bytes) { return bytes.start() == "PERFILE2" || bytes.start() == "2ELIFREP"; }
+bool is_perf_magic(std::string_view start) { return start == "PERFILE2" || start == "2ELIFREP"; }
+bool is_perf_data(const PeekedBytes& bytes) { return is_perf_magic(bytes.start()); }
 
 }  // namespace
 
@@ -37,6 +41,13 @@ std::uint64_t measure_input(const std::string& path) {
   std::uint64_t total = 0;
   while (const std::size_t size = bytes->read(block)) total += size;
   return total;
+}
+
+bool is_perf_data_file(const std::string& path) {
+  std::array<char, 8> start{};
+  if (file_size(path) < start.size() || ::read(open_for_reading(path).get(), start.data(), start.size()) <= 0)
+    return false;
+  return is_perf_magic({start.data(), start.size()});
 }
 
 }  // namespace ptool

@@ -18,4 +18,7 @@ bool can_reread(const std::string& path);
 /// How many bytes open_input() gives. It reads them all.
 std::uint64_t measure_input(const std::string& path);
 
+/// Whether the path is a file that perf wrote in its own format.
+bool is_perf_data_file(const std::string& path);
+
 }  // namespace ptool

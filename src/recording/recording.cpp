@@ -78,6 +78,11 @@ class Recording final : public TextSource {
     runs_ = std::make_unique<RunSequence>(lines_, builder_, losses_);
     first_ = runs_->next();
     if (first_ == nullptr || layout().measurements.empty()) throw no_counts();
+    // perf stat report leaves out the label of each CPU that the machine it runs on does not have.
+    if (losses_.skipped_lines >= layout().measurements.size() && is_perf_data_file(options.path)) {
+      throw Error{formatted("{}: perf cannot report all its CPUs on this smaller machine", lines_.name()),
+                  "run perf stat -x';' report on the target, and import what that prints"};
+    }
 
     const Header& header = runs_->header();
     info_ = header.info;

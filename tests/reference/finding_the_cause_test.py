@@ -73,5 +73,11 @@ class FindingTheCause(SimulatedCase):
             "script", self.ptool("--force-cpu", "spr", "--gen-script", "--script-record", "-l2", "-I", "200").stdout
         )
         self.simulate("spr", "sh", "script", "sleep", "0.5")
-        result = self.ptool("--import", "toplev_perf.data", "--script-record", "-v", "-x,", "--summary")
-        self.assert_true_values("spr", result.stdout, at_least=12)
+        options = ["--script-record", "-v", "-x,", "--summary", "--import"]
+        self.assert_true_values("spr", self.ptool(*options, "toplev_perf.csv").stdout, at_least=12)
+        self.assert_true_values("spr", self.simulate("spr", PTOOL, *options, "toplev_perf.data").stdout, at_least=12)
+        elsewhere = self.ptool(*options, "toplev_perf.data", status=None)
+        if elsewhere.returncode == 0:
+            self.assert_true_values("spr", elsewhere.stdout, at_least=12)
+        else:
+            self.assertIn("on this smaller machine", elsewhere.stderr)
