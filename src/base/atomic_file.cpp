@@ -26,6 +26,8 @@ std::string resolved(const std::string& path) {
   return ::realpath(path.c_str(), buffer.data()) != nullptr ? buffer.data() : path;
 }
 
+}  // namespace
+
 /// A new file in the target's folder, as a rename cannot leave its file system. It is removed unless it was renamed.
 class Draft {
  public:
@@ -45,7 +47,7 @@ class Draft {
 
   [[nodiscard]] int fd() const { return file_.get(); }
   [[nodiscard]] bool rename_to(const std::string& target) {
-    renamed_ = std::rename(path_.c_str(), target.c_str()) == 0;
+    renamed_ = renamed_ || std::rename(path_.c_str(), target.c_str()) == 0;
     return renamed_;
   }
 
@@ -54,8 +56,6 @@ class Draft {
   Descriptor file_;
   bool renamed_ = false;
 };
-
-}  // namespace
 
 AtomicFile::AtomicFile(std::string path) : name_(std::move(path)), target_(resolved(name_)) {
   if (file_exists(target_) && !is_regular_file(target_)) {
@@ -66,11 +66,25 @@ AtomicFile::AtomicFile(std::string path) : name_(std::move(path)), target_(resol
 }
 
 void AtomicFile::replace(std::string_view content) const {
-  Draft draft{target_, name_};
-  FileSink{draft.fd(), name_}.write(content);
+  AtomicSink sink{*this};
+  sink.write(content);
+  sink.commit();
+}
+
+AtomicSink::AtomicSink(AtomicFile file) : file_(std::move(file)) {}
+
+AtomicSink::~AtomicSink() = default;
+
+void AtomicSink::write(std::string_view text) {
+  if (!draft_) draft_ = std::make_unique<Draft>(file_.target_, file_.name_);
+  FileSink{draft_->fd(), file_.name_}.write(text);
+}
+
+void AtomicSink::commit() {
+  write({});
   // Some file systems have no modes, which is no reason to lose the content.
-  if (struct stat old{}; ::stat(target_.c_str(), &old) == 0) ::fchmod(draft.fd(), old.st_mode & ACCESSPERMS);
-  if (!draft.rename_to(target_)) throw write_failure(name_, errno);
+  if (struct stat old{}; ::stat(file_.target_.c_str(), &old) == 0) ::fchmod(draft_->fd(), old.st_mode & ACCESSPERMS);
+  if (!draft_->rename_to(file_.target_)) throw write_failure(file_.name_, errno);
 }
 
 }  // namespace ptool

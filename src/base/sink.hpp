@@ -40,6 +40,8 @@ class FileSink final : public Sink {
   void write(std::string_view text) override;
   [[nodiscard]] bool closed() const override { return closed_; }
   [[nodiscard]] int fd() const { return fd_; }
+  /// Leaves the path alone, now that another file has taken its place.
+  void disown_path() { created_ = false; }
 
  private:
   Descriptor owned_;

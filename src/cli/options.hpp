@@ -9,6 +9,7 @@
 #include "cli/option_parser.hpp"
 #include "measure/live_setup.hpp"
 #include "measure/sampling.hpp"
+#include "output/toplev_layouts.hpp"
 #include "recording/recording.hpp"
 
 namespace ptool {
@@ -56,6 +57,16 @@ struct OutputOptions {
   bool long_descriptions = false;
   bool only_bottleneck = false;
   bool print_groups = false;
+  bool flat = false;
+  bool columns = false;
+  LineOptions lines;
+  bool split = false;
+  bool silent = false;  ///< --no-output
+  bool raw = false;
+  std::string title;
+  std::string xlsx;
+  std::string raw_csv;
+  std::string perf_summary;
 };
 
 /// What to print about the model, instead of measuring.

@@ -1,6 +1,29 @@
 #include "cli/options.hpp"
 
 namespace ptool {
+namespace {
+
+/// docs/layouts.md describes these, and --help leaves them out.
+void add_rare_layout_options(OptionParser& parser, Options& options) {
+  OutputOptions& output = options.output;
+  parser.group("");
+  parser.flag("--split-output", "", output.split);
+  parser.flag("--no-output", "", output.silent);
+  parser.flag("--raw", "", output.raw);
+  parser.value("-V,--valcsv", "FILE", "", output.raw_csv);
+  parser.value("--perf-summary", "FILE", "", output.perf_summary);
+  parser.value("--title", "TEXT", "", output.title);
+  parser.flag("--desc", "", [&output] { output.describe = true; });
+  parser.flag("--no-area", "", [&output] { output.lines.area = false; });
+  parser.flag("--no-mux", "", [&output] { output.lines.coverage = false; });
+  parser.flag("--no-version", "", [&output] { output.lines.heading = false; });
+  parser.flag("--abbrev", "", output.lines.abbreviate);
+  parser.value("--idle-threshold", "PERCENT", "",
+               [&options](const std::string& text) { options.analysis.idle_threshold = number_option(text, 0, 100); });
+  for (const char* name : {"--no-sort", "--xchart", "--xnormalize", "--keep"}) parser.flag(name, "", [] {});
+}
+
+}  // namespace
 
 void add_output_options(OptionParser& parser, Options& options) {
   OutputOptions& output = options.output;
@@ -19,6 +42,9 @@ void add_output_options(OptionParser& parser, Options& options) {
                  options.metrics.models.with_slots = true;
                  options.metrics.selection.extra_groups.emplace_back(slots_group);
                });
+  parser.flag("--flat", "a line for each value, instead of the tree", output.flat);
+  parser.flag("--columns", "a column for each scope", output.columns);
+  parser.value("--xlsx", "FILE", "also write a workbook with charts", output.xlsx);
   parser.value("--perf-output", "FILE", "save the counts, for --import", output.perf_output);
   parser.flag("--no-desc", "do not explain the bottleneck", [&output] { output.describe = false; });
   parser.flag("--long-desc", "explain every node and metric that is shown", output.long_descriptions);
@@ -26,6 +52,7 @@ void add_output_options(OptionParser& parser, Options& options) {
   parser.flag("-g,--print-group", "show the groups of counters", output.print_groups);
   parser.flag("-q,--quiet", "print no notices", options.quiet);
   parser.flag("--version", "print the version", options.version);
+  add_rare_layout_options(parser, options);
 }
 
 }  // namespace ptool

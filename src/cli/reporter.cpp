@@ -2,52 +2,75 @@
 
 #include <algorithm>
 
+#include "analysis/scopes.hpp"
 #include "base/format.hpp"
 #include "measure/pipeline.hpp"
 #include "output/csv_output.hpp"
 #include "output/filter.hpp"
 #include "output/jsonl_output.hpp"
 #include "output/prometheus_output.hpp"
+#include "output/raw_output.hpp"
 #include "output/text_output.hpp"
 #include "output/trace_output.hpp"
+#include "output/xlsx_output.hpp"
 
 namespace ptool {
 namespace {
 
-std::unique_ptr<Output> make_results_output(const OutputOptions& output, FileSink& sink, const OutputContext& context) {
+using Growth = OutputFile::Growth;
+
+std::unique_ptr<Output> make_results_output(const OutputOptions& output, OutputFile& sink,
+                                            const OutputContext& context) {
   if (output.jsonl) return make_jsonl_output(sink, context);
   if (output.trace) return make_trace_output(sink, context);
-  if (output.csv_separator) return make_csv_output(sink, context, *output.csv_separator);
+  if (output.csv_separator) {
+    return output.columns ? make_columns_csv_output(sink, context, *output.csv_separator)
+                          : make_csv_output(sink, context, *output.csv_separator);
+  }
+  if (output.columns) return make_columns_output(sink, context, output.lines);
+  if (output.flat) return make_flat_output(sink, context, output.lines);
   return make_text_output(sink, context, detect_terminal(sink.fd()));
+}
+
+/// Results that come over time are worth reading before the end.
+Growth growth_of_results(const Options& options) {
+  if (options.imports.empty()) return options.counting.interval_ms > 0 ? Growth::gradual : Growth::whole;
+  const std::string& input = options.imports.front();
+  return input != "-" && (is_regular_file(input) || is_folder(input)) ? Growth::whole : Growth::gradual;
+}
+
+/// "run-core.csv" for "run.csv".
+std::string split_path(const std::string& path, ScopeKind kind) {
+  const std::string_view option = option_for(kind);
+  const std::size_t dot = path.rfind('.');
+  const std::size_t at = dot != std::string::npos && dot > path.rfind('/') + 1 ? dot : path.size();
+  return std::string{path}.insert(at, option.substr(option.rfind('-')));
 }
 
 }  // namespace
 
 Reporter::Reporter(const Options& options, Console& console, FileSink& stream)
-    : options_(options), console_(console), results_(&stream) {
+    : options_(options), console_(console), files_(options, console.out) {
   const OutputOptions& output = options.output;
-  if (!output.file.empty()) results_ = &open_file(output.file);
-  if (!output.perf_output.empty()) recording_file_ = &open_file(output.perf_output);
+  const Growth growth = growth_of_results(options);
+  if (output.split) {
+    if (output.file.empty() || output.file == "-")
+      throw Error{"--split-output needs a name for its files", "add -o FILE"};
+    for (const ScopeKind kind : options.analysis.scopes) {
+      if (!parts_.contains(kind)) parts_[kind] = &files_.open(split_path(output.file, kind), growth);
+    }
+    results_ = parts_.begin()->second;
+  } else {
+    results_ = output.file.empty() ? &files_.borrow(stream) : &files_.open(output.file, growth);
+  }
+  if (!output.perf_output.empty()) recording_file_ = &files_.open(output.perf_output, Growth::gradual);
+  if (!output.perf_summary.empty()) total_file_ = &files_.open(output.perf_summary, Growth::whole);
+  if (!output.raw_csv.empty()) counts_file_ = &files_.open(output.raw_csv, growth);
+  if (!output.xlsx.empty()) workbook_file_ = &files_.open(output.xlsx, Growth::whole);
   if (!output.prometheus.empty()) {
-    require_unused(output.prometheus);
+    files_.require_unused(output.prometheus);
     prometheus_file_.emplace(output.prometheus);
   }
-}
-
-void Reporter::require_unused(const std::string& path) const {
-  std::vector<std::string> taken = options_.imports;
-  taken.insert(taken.end(), {options_.machine.cpuinfo, options_.machine.topology});
-  std::ranges::copy(options_.metrics.models.model_files, std::back_inserter(taken));
-  for (const auto& file : files_) taken.push_back(file.first);
-  if (std::ranges::any_of(taken, [&](const std::string& other) { return is_same_file(path, other); })) {
-    throw Error{formatted("cannot write {}: this run also reads or writes it", path), "choose another name"};
-  }
-}
-
-FileSink& Reporter::open_file(const std::string& path) {
-  if (path == "-") return console_.out;
-  require_unused(path);
-  return *files_.emplace_back(path, std::make_unique<FileSink>(path)).second;
 }
 
 void Reporter::begin(const RunInfo& info, const Processor& processor) {
@@ -63,14 +86,39 @@ void Reporter::begin(const RunInfo& info, const Processor& processor) {
 void Reporter::begin(OutputContext context) {
   const OutputOptions& output = options_.output;
   const auto is_part = [](ScopeKind kind) { return kind != ScopeKind::global; };
+  const bool global_has_scopes = context.has_scopes;
   context.has_scopes = context.has_scopes || std::ranges::any_of(options_.analysis.scopes, is_part);
   context.show_summary = output.summary;
   context.verbose = output.verbose;
   context.describe = output.describe;
   context.describe_all = output.long_descriptions;
-  outputs_.push_back(make_results_output(output, *results_, context));
-  if (output.only_bottleneck) outputs_.back() = only_bottleneck(std::move(outputs_.back()));
+  if (!output.title.empty()) context.note = output.title + (context.note.empty() ? "" : ", ") + context.note;
+
+  if (output.raw) {
+    const bool is_for_programs = output.csv_separator || output.jsonl || output.trace;
+    outputs_.push_back(make_raw_output(is_for_programs ? files_.borrow(console_.err) : *results_, context));
+  }
+  if (parts_.empty()) add_results(*results_, context, std::nullopt);
+  for (const auto& [kind, file] : parts_) {
+    OutputContext part = context;
+    part.has_scopes = global_has_scopes || is_part(kind);
+    add_results(*file, part, kind);
+  }
+  if (counts_file_ != nullptr) {
+    outputs_.push_back(make_raw_csv_output(*counts_file_, context, output.csv_separator.value_or(";")));
+  }
   if (prometheus_file_) outputs_.push_back(make_prometheus_output(*prometheus_file_, context));
+  if (workbook_file_ != nullptr) outputs_.push_back(make_xlsx_output(*workbook_file_, context, console_.notifier()));
+}
+
+void Reporter::add_results(OutputFile& file, const OutputContext& context, std::optional<ScopeKind> kind) {
+  const OutputOptions& output = options_.output;
+  if (output.silent && !output.summary) return;
+  std::unique_ptr<Output> results = make_results_output(output, file, context);
+  if (output.only_bottleneck) results = only_bottleneck(std::move(results));
+  if (kind) results = only_scopes(*kind, std::move(results));
+  if (output.silent) results = only_summary(std::move(results));
+  outputs_.push_back(std::move(results));
 }
 
 const Report& Reporter::run(Source& source, Analyzer& analyzer, bool live) {
@@ -88,6 +136,11 @@ const Report& Reporter::run(Source& source, Analyzer& analyzer, bool live) {
   total_ = run_pipeline(source, analyzer, {record, show});
   const Report& summary = analyzer.summary(source.layout(), total_);
   if (!live) require_a_value(summary);
+  if (total_file_ != nullptr) {
+    RunInfo info = source.info();
+    info.has_intervals = info.repeated = false;
+    RecordingWriter{*total_file_, info}.write(source.layout(), *summary.counts);
+  }
   write_summary(summary);
   notify_about_quality(summary, live, console_.notifier());
   return summary;
@@ -95,6 +148,7 @@ const Report& Reporter::run(Source& source, Analyzer& analyzer, bool live) {
 
 void Reporter::write_summary(const Report& summary) {
   for (const auto& output : outputs_) output->summary(summary);
+  files_.commit();
 }
 
 std::string cpu_title(const Machine& machine, const Processor& processor) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "base/atomic_file.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "cli/output_files.hpp"
 #include "output/output.hpp"
 #include "recording/recording_writer.hpp"
 
@@ -23,7 +25,10 @@ class Reporter {
   void begin(OutputContext context);
   void write_summary(const Report& summary);
   /// For results that are not a Report.
-  void write_text(std::string_view text) { results_->write(text); }
+  void write_text(std::string_view text) {
+    results_->write(text);
+    files_.commit();
+  }
   /// Analyses the source to its end, and writes the results. Returns the summary.
   const Report& run(Source& source, Analyzer& analyzer, bool live);
   /// Where a reader that leaves is to end the run.
@@ -33,14 +38,17 @@ class Reporter {
   std::function<void(const Report&)> after_interval;
 
  private:
-  void require_unused(const std::string& path) const;
-  FileSink& open_file(const std::string& path);
+  void add_results(OutputFile& file, const OutputContext& context, std::optional<ScopeKind> kind);
 
   const Options& options_;
   Console& console_;
-  std::vector<std::pair<std::string, std::unique_ptr<FileSink>>> files_;
-  FileSink* results_;
-  FileSink* recording_file_ = nullptr;
+  OutputFiles files_;
+  OutputFile* results_ = nullptr;
+  std::map<ScopeKind, OutputFile*> parts_;  ///< --split-output
+  OutputFile* recording_file_ = nullptr;
+  OutputFile* total_file_ = nullptr;
+  OutputFile* counts_file_ = nullptr;
+  OutputFile* workbook_file_ = nullptr;
   std::optional<AtomicFile> prometheus_file_;
   std::optional<RecordingWriter> recorder_;
   Counts total_;

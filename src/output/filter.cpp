@@ -28,10 +28,46 @@ class OnlyBottleneck final : public Output {
   std::unique_ptr<Output> output_;
 };
 
+class OnlyScopes final : public Output {
+ public:
+  OnlyScopes(ScopeKind kind, std::unique_ptr<Output> output) : kind_(kind), output_(std::move(output)) {}
+
+  void interval(const Report& report) override { output_->interval(filtered(report)); }
+  void summary(const Report& report) override { output_->summary(filtered(report)); }
+
+ private:
+  [[nodiscard]] Report filtered(Report report) const {
+    std::erase_if(report.scopes, [this](const ScopeReport& scope) { return scope.kind != kind_; });
+    return report;
+  }
+
+  ScopeKind kind_;
+  std::unique_ptr<Output> output_;
+};
+
+class OnlySummary final : public Output {
+ public:
+  explicit OnlySummary(std::unique_ptr<Output> output) : output_(std::move(output)) {}
+
+  void interval(const Report& /*report*/) override {}
+  void summary(const Report& report) override { output_->summary(report); }
+
+ private:
+  std::unique_ptr<Output> output_;
+};
+
 }  // namespace
 
 std::unique_ptr<Output> only_bottleneck(std::unique_ptr<Output> output) {
   return std::make_unique<OnlyBottleneck>(std::move(output));
+}
+
+std::unique_ptr<Output> only_scopes(ScopeKind kind, std::unique_ptr<Output> output) {
+  return std::make_unique<OnlyScopes>(kind, std::move(output));
+}
+
+std::unique_ptr<Output> only_summary(std::unique_ptr<Output> output) {
+  return std::make_unique<OnlySummary>(std::move(output));
 }
 
 }  // namespace ptool
