@@ -178,7 +178,7 @@ ExitStatus judge(const Condition& gate, RecordedSide& before, RecordedSide& afte
     if (std::ranges::count(gate.names(), nullptr, value_of) > 0) continue;
     status = status.value_or(ExitStatus::success);
     if (const auto values = with_context(scope_name(scope), [&] { return gate.check(value_of); })) {
-      console.report(Error{formatted("'{}' holds in {}: {}", gate.text(), scope_name(scope), *values)});
+      console.err.write(formatted("ptool: '{}' holds in {}: {}\n", printable(gate.text()), scope_name(scope), *values));
       status = ExitStatus::condition_holds;
     }
   }

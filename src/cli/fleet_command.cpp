@@ -10,6 +10,7 @@
 #include "cli/import_plan.hpp"
 #include "cli/read_many.hpp"
 #include "cli/reporter.hpp"
+#include "output/value_text.hpp"
 
 namespace ptool {
 namespace {
@@ -68,6 +69,32 @@ std::vector<ScopeReport> report_kind(const Kind& kind, const AnalysisOptions& an
   return scopes;
 }
 
+/// Null for a file that a folder happens to hold, and that gives no metric.
+std::unique_ptr<ImportPlan> plan_for(const ReadRecording& recording, const Options& options, Console& console) {
+  try {
+    return std::make_unique<ImportPlan>(recording.path, recording.info, recording.total.layout, options,
+                                        console.notifier());
+  } catch (const Error& error) {
+    if (recording.is_expected) throw;
+    console.notice(formatted("left out: {}", error.what()));
+    return nullptr;
+  }
+}
+
+/// A host that lacks a metric must not pass because another has it.
+int judge_hosts(const Options& options, const Report& report, const std::set<std::string>& hosts, Console& console) {
+  std::map<std::string, Report> by_host;
+  for (const ScopeReport& scope : report.scopes) {
+    if (hosts.contains(scope.host)) by_host[scope.host].scopes.push_back(scope);
+  }
+  int status = 0;
+  for (const auto& host : by_host) {
+    status = std::max(status,
+                      with_context(host.first, [&] { return judge_gate(options.conditions, host.second, console); }));
+  }
+  return status;
+}
+
 }  // namespace
 
 int run_fleet(const Options& options, Console& console) {
@@ -83,10 +110,13 @@ int run_fleet(const Options& options, Console& console) {
   std::set<std::string> recorded_hosts;
   bool hybrid = false;
   for (const ReadRecording& recording : recordings) {
-    Kind& kind = kinds[kind_of(recording)];
-    if (!kind.plan)
-      kind.plan = std::make_unique<ImportPlan>(recording.path, recording.info, recording.total.layout, options,
-                                               console.notifier());
+    const std::string key = kind_of(recording);
+    if (!kinds.contains(key)) {
+      auto plan = plan_for(recording, options, console);
+      if (!plan) continue;
+      kinds[key].plan = std::move(plan);
+    }
+    Kind& kind = kinds[key];
     const std::string& host = recording.info.machine.host.empty() ? recording.path : recording.info.machine.host;
     kind.hosts[host].push_back(&recording);
     recorded_hosts.insert(host);
@@ -96,6 +126,7 @@ int run_fleet(const Options& options, Console& console) {
     hybrid = hybrid || kind.plan->processor().hybrid();
   }
 
+  if (kinds.empty()) throw Error{"no metric follows from any of the recordings"};
   Report report;
   std::vector<ScopeReport> each_host;
   std::vector<ScopeReport> each_kind;
@@ -114,21 +145,11 @@ int run_fleet(const Options& options, Console& console) {
   }
   std::ranges::move(each_host, std::back_inserter(report.scopes));
   reporter.begin({.cpu = join(std::vector<std::string>{cpus.begin(), cpus.end()}, ", "),
-                  .target = formatted("{} recording{}", recordings.size(), recordings.size() == 1 ? "" : "s"),
+                  .target = counted(recorded_hosts.size(), "host"),
                   .note = join(std::vector<std::string>{notes.begin(), notes.end()}, ", "),
                   .has_scopes = hybrid});
   reporter.write_summary(report);
-  // A host that lacks a metric must not pass because another has it.
-  std::map<std::string, Report> by_host;
-  for (const ScopeReport& scope : report.scopes) {
-    if (recorded_hosts.contains(scope.host)) by_host[scope.host].scopes.push_back(scope);
-  }
-  int status = 0;
-  for (const auto& host : by_host) {
-    status = std::max(status,
-                      with_context(host.first, [&] { return judge_gate(options.conditions, host.second, console); }));
-  }
-  return status;
+  return judge_hosts(options, report, recorded_hosts, console);
 }
 
 }  // namespace ptool

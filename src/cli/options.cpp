@@ -109,6 +109,8 @@ void check_combinations(const Options& options) {
     throw Error{"-x, --json and --jsonl exclude each other",
                 "save the counts with --perf-output, and import them for each"};
   }
+  if ((output.trace || output.jsonl) && (output.flat || output.columns))
+    throw Error{"--flat and --columns do not apply to JSON"};
   const ImportOptions& window = options.window;
   if (options.imports.empty() && (window.from || window.to || !window.subset.empty())) {
     throw Error{"--from, --to and --subset choose part of a recording", "use them with --import"};

@@ -14,7 +14,6 @@ namespace {
 
 struct Job {
   ReadRecording recording;
-  bool was_named = false;
   std::vector<std::string> notices;
   std::exception_ptr failure;
 };
@@ -23,7 +22,8 @@ void add_jobs(const std::string& path, int depth, std::vector<Job>& jobs) {
   constexpr int deepest = 8;  // and so a loop of links ends
   if (!is_folder(path)) {
     const auto is_same = [&](const Job& job) { return is_same_file(job.recording.path, path); };
-    if (depth > 0 || std::ranges::none_of(jobs, is_same)) jobs.push_back({{path}, depth == 0});
+    if (depth > 0 || std::ranges::none_of(jobs, is_same))
+      jobs.push_back({{path, depth == 0 || path.find("_perf.", path.rfind('/')) != std::string::npos}});
     return;
   }
   for (const std::string& name : list_folder(path)) {
@@ -56,8 +56,9 @@ std::vector<ReadRecording> read_recordings(std::span<const std::string> paths, c
                                            const Notify& notify) {
   std::vector<Job> jobs;
   for (const std::string& path : paths) add_jobs(path, 0, jobs);
-  std::erase_if(
-      jobs, [&](const Job& job) { return !job.was_named && is_same_file(job.recording.path, options.output.file); });
+  std::erase_if(jobs, [&](const Job& job) {
+    return !job.recording.is_expected && is_same_file(job.recording.path, options.output.file);
+  });
   {
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
@@ -75,7 +76,7 @@ std::vector<ReadRecording> read_recordings(std::span<const std::string> paths, c
       std::ranges::for_each(job.notices, notify);
       recordings.push_back(std::move(job.recording));
     } catch (const Error& error) {
-      if (job.was_named) throw;
+      if (job.recording.is_expected) throw;
       notify(formatted("left out: {}", error.what()));
     }
   }

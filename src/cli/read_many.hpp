@@ -11,6 +11,7 @@ namespace ptool {
 /// A recording, read to its end.
 struct ReadRecording {
   std::string path;
+  bool is_expected = false;  ///< It was named, or is named like a recording, so it may not be passed over.
   RunInfo info;
   RunTotal total;
   std::vector<Counts> runs;  ///< Each on its own, if the recording is of repeated runs.

@@ -32,6 +32,9 @@ class CommandSource : public Source {
   [[nodiscard]] virtual bool interrupted() const = 0;
 
  protected:
+  [[nodiscard]] const RunContext& context() const { return context_; }
+
+ private:
   const RunContext& context_;
 };
 

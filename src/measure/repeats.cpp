@@ -9,15 +9,13 @@ namespace {
 
 class Repeats final : public CommandSource {
  public:
-  Repeats(const RunContext& context, int count)
-      : CommandSource(context),
-        left_(count),
-        schedules_(context.setup.schedules(context.setup.plans(), context.layout)) {}
+  Repeats(const RunContext& shared, int count)
+      : CommandSource(shared), left_(count), schedules_(shared.setup.schedules(shared.setup.plans(), shared.layout)) {}
 
   const Counts* next() override {
     if (left_ == 0 || status_ != 0 || interrupted_) return nullptr;
     --left_;
-    LiveRun run{context_, schedules_};
+    LiveRun run{context(), schedules_};
     counts_ = *run.next();
     status_ = run.status();
     interrupted_ = run.interrupted();

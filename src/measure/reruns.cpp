@@ -46,12 +46,12 @@ class RunForEachGroup final : public CommandSource {
  private:
   void run_all() {
     std::size_t runs = 1;
-    for (const Plan& plan : context_.setup.plans()) runs = std::max(runs, plan.packing.groups.size());
+    for (const Plan& plan : context().setup.plans()) runs = std::max(runs, plan.packing.groups.size());
     for (std::size_t run = 0; run < runs && status_ == 0 && !interrupted_; ++run) {
-      if (runs > 1) context_.notify(formatted("run {} of {}", run + 1, runs));
-      RunContext own = context_;
+      if (runs > 1) context().notify(formatted("run {} of {}", run + 1, runs));
+      RunContext own = context();
       own.timing.without_tallies = run > 0;
-      LiveRun live{own, context_.setup.schedules(plans_for_run(context_.setup.plans(), run), context_.layout)};
+      LiveRun live{own, context().setup.schedules(plans_for_run(context().setup.plans(), run), context().layout)};
       run == 0 ? keep_all(live) : lay_over(live);
       status_ = live.status();
       interrupted_ = live.interrupted();

@@ -27,6 +27,7 @@ class Hosts(Case):
         self.write("fleet/a_perf.csv", skylake("a", 1000, 400))
         self.write("fleet/b/b_perf.csv", skylake("b", 3000, 6000, spelling="r019c"))
         self.write("fleet/notes.txt", "nothing to see\n")
+        self.write("fleet/other.csv", "5,,cache-misses,1,100.00,,\n")
         hosts, notices = self.by_host("fleet")
         self.assertEqual(
             {host: values["Frontend_Bound"] for host, values in hosts.items()}, {"all": 40, "a": 10, "b": 50}
@@ -35,6 +36,8 @@ class Hosts(Case):
         self.assertIn("left out: fleet/notes.txt", notices)
         self.assertEqual(self.by_host("fleet/a_perf.csv", "fleet/b/b_perf.csv", "-q")[0], hosts)
         self.assert_fails(["--import", "fleet/a_perf.csv", "fleet/notes.txt"], "notes.txt")
+        self.write("fleet/c_perf.csv", "")
+        self.assert_fails(["--import", "fleet"], "c_perf.csv is empty")
 
     def test_a_hosts_recordings_are_added(self):
         hosts, _ = self.by_host(
