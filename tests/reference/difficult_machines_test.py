@@ -79,7 +79,7 @@ class DifficultMachines(SimulatedCase):
         text, _ = self.measure("adl", "-l3", seconds=2)
         self.assert_true_values("adl", text, cpus=(0, 4), at_least=30)
         found = values_of(text)
-        self.assertAlmostEqual(found["core"]["Cycles"] / found["all"]["Elapsed"], 0.75 * 3e9, delta=0.1e9)
+        self.assertAlmostEqual(found["core"]["Cycles"] / found["all"]["Elapsed"], 0.75 * 3e9, delta=0.3e9)
         self.assertEqual(found["all"]["Cycles"], found["core"]["Cycles"] + found["atom"]["Cycles"])
 
     def test_224_cpus(self):

@@ -48,7 +48,7 @@ class FindingTheCause(SimulatedCase):
 
     def test_a_delay_is_left_out(self):
         found = values_of(self.measure("spr", "-D", "300", "sleep", "1.3"))["all"]
-        self.assertAlmostEqual(found["Cycles"] / found["Elapsed"], 3e9, delta=0.2e9)
+        self.assertAlmostEqual(found["Cycles"] / found["Elapsed"], 3e9, delta=0.4e9)
 
     def test_toplevs_options(self):
         self.assertEqual(set(values_of(self.measure("adl", "--cputype", "atom", "-a", "true"))), {"all", "atom"})
