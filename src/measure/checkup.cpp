@@ -232,11 +232,12 @@ class Examiner {
     for (const Schedule& schedule : make_schedules(plans_, options_.mode, Side::both, layout)) {
       needed += schedule.descriptors() * (schedule.cpus ? schedule.cpus->size() : machine_.cpus.size());
     }
+    const auto shortage = kernel_.reserve_descriptors(needed);
+    if (shortage) needed = shortage->needed;
     const std::string need = formatted("-l{} -a needs {}", deepest_level, needed);
-    if (const auto shortage = kernel_.reserve_descriptors(needed)) {
+    if (shortage) {
       constexpr std::size_t step = 1024;
-      note("Descriptors", Grade::limited,
-           formatted("{} and some for files, but the hard limit is {}", need, shortage->limit),
+      note("Descriptors", Grade::limited, formatted("{}, but the hard limit is {}", need, shortage->limit),
            formatted("as root, run 'ulimit -Hn {0}' (for a service, LimitNOFILE={0}); or choose a lower -l, or fewer "
                      "CPUs with -C",
                      (needed / step + 2) * step));

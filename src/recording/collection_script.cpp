@@ -100,7 +100,7 @@ std::string collection_script(const Processor& processor, std::span<const Plan> 
                {"NEEDS_COMMAND", info.subject == Subject::tasks ? "yes" : "no"},
                {"HAS_INTERVALS", options.interval_ms > 0 ? "yes" : "no"},
                {"RECORDS", options.record ? "yes" : "no"},
-               {"HEADER", format_header(header)},
+               {"HEADER", std::string{trim(format_header(header))}},
                {"CPUINFO_PATTERN", shell_quote(cpuinfo_line_pattern())},
                {"TOPOLOGY_FILES", join(topology_file_patterns(model_pmu_names()), " \\\n    ")},
                {"ARGUMENTS", continued_lines(perf_stat_arguments(plans, info, options))}});

@@ -87,7 +87,15 @@ class Diff(Case):
                 self.assert_fails(["diff", "old", new, "--fail-if", condition], fragment, status=status)
 
     def test_a_gate_reaches_beyond_the_selection_and_into_each_scope(self):
-        arguments = ["diff", EXAMPLE, EXAMPLE, "-l1", "--per-socket", "--fail-if", "new.Memory_Bound == old.Memory_Bound"]
+        arguments = [
+            "diff",
+            EXAMPLE,
+            EXAMPLE,
+            "-l1",
+            "--per-socket",
+            "--fail-if",
+            "new.Memory_Bound == old.Memory_Bound",
+        ]
         self.assert_fails(arguments, "holds in S0", "holds in S1", status=1)
 
     def test_it_warns_of_other_differences(self):
@@ -95,7 +103,9 @@ class Diff(Case):
         self.assert_fails(["diff", "old", "other"], "CPUs differ", "modes differ", "targets differ", status=0)
 
     def test_csv_and_markdown(self):
-        rows = {row["Metric"]: row for row in csv.DictReader(io.StringIO(self.ptool("diff", "-x,", "old", "new").stdout))}
+        rows = {
+            row["Metric"]: row for row in csv.DictReader(io.StringIO(self.ptool("diff", "-x,", "old", "new").stdout))
+        }
         self.assertEqual(float(rows["Cycles"]["Percent"]), 50)
         self.write("odd", recording((1500, 1000, 2400), target="<b>`@all`</b>"))
         text = self.ptool("diff", "--markdown", "old", "odd").stdout

@@ -15,7 +15,12 @@ def fail_perf_event_open(error):
     load_word, jump_if_equal, give = 0x20, 0x15, 0x06
     fail, allow = 0x00050000, 0x7FFF0000
     set_no_new_privs, set_seccomp, filter_mode = 38, 22, 2
-    steps = [(load_word, 0, 0, 0), (jump_if_equal, 0, 1, PERF_EVENT_OPEN), (give, 0, 0, fail | error), (give, 0, 0, allow)]
+    steps = [
+        (load_word, 0, 0, 0),
+        (jump_if_equal, 0, 1, PERF_EVENT_OPEN),
+        (give, 0, 0, fail | error),
+        (give, 0, 0, allow),
+    ]
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
     program = ctypes.create_string_buffer(struct.pack("HP", len(steps), ctypes.addressof(code)))
     prctl = ctypes.CDLL(None, use_errno=True).prctl

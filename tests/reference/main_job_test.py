@@ -86,7 +86,7 @@ class MainJob(SimulatedCase):
                     "--summary",
                     *SCOPES,
                 )
-                self.assert_true_values(name.split("-")[0], result.stdout, at_least=100, estimates=False)
+                self.assert_true_values(name.split("-")[0], result.stdout, at_least=100)
 
     def test_cpi_of_a_real_64_cpu_recording(self):
         folder = REFERENCE / "recordings/perf-stat"

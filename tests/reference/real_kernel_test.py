@@ -154,7 +154,7 @@ class RealKernel(unittest.TestCase):
 
     def test_a_user_gets_what_each_paranoid_level_allows(self):
         everything, user_mode, own = (True, None), (True, "user mode only"), (True, "your own processes")
-        proc, refused = (False, "what /proc tells"), (False, "no hardware counters")
+        proc, refused = (False, "what /proc tells"), (False, "not allowed to count")
         expected = {  # whether there are counts, and the notice, at levels 0 to 3
             "command": (everything, everything, user_mode, proc),
             "plain": (everything, own, own, proc),

@@ -57,11 +57,11 @@ def is_node(row):
 
 
 class SimulatedCase(Case):
-    def assert_true_values(self, machine, text, cpus=None, options=(), at_least=4, estimates=True, tolerance=TOLERANCE):
+    def assert_true_values(self, machine, text, cpus=None, options=(), at_least=4, tolerance=TOLERANCE):
         """Every percentage of the summary whose true value is possible. Returns how many there were."""
         compared = 0
         for row in filter(is_node, rows_of(text)):
-            if row.get("Timestamp", "SUMMARY") != "SUMMARY" or (row["Status"] == "estimate" and not estimates):
+            if row.get("Timestamp", "SUMMARY") != "SUMMARY":
                 continue
             label = row.get("CPUs", "all")
             chosen = tuple(cpu for cpu in cpus_in(machine, label) if cpus is None or cpu in cpus)
