@@ -164,6 +164,12 @@ class Recording final : public TextSource {
                         count == 1 ? "a line that is not a count"
                                    : formatted("{} lines that are not counts; this is the first", count)));
     }
+    if (losses_.totals_line != 0) {
+      notify_(
+          formatted("{}:{}: the counts from here on are taken for the intervals' totals and left out; if they are "
+                    "another run's, import that by itself",
+                    name, losses_.totals_line));
+    }
     if (losses_.first_rounded_line != 0) {
       notify_(
           formatted("{}:{}: numbers in scientific notation have lost digits, so the results are approximate; "

@@ -29,6 +29,7 @@ struct Losses {
   std::size_t skipped_lines = 0;
   std::size_t first_skipped_line = 0;
   std::size_t first_rounded_line = 0;        ///< With a number like 1.23E+09.
+  std::size_t totals_line = 0;               ///< Where counts that may be another run's were taken for a summary.
   std::size_t torn_line = 0;                 ///< The last line, if it stops part way.
   std::optional<std::int64_t> torn_time_ns;  ///< That line's interval, if so much of it is there.
 

@@ -135,6 +135,7 @@ class TextReader final : public RowReader {
     }
     if (kind == Kind::title) is_in_summary_ = has_intervals();
     if (kind == Kind::elapsed && !has_intervals()) elapsed_ = line.number.value;
+    if (is_stray && losses_.totals_line == 0) losses_.totals_line = lines_.line_number();
     if (kind != Kind::count || is_stray) return;
     is_in_summary_ = false;
     has_intervals_ = line.count.time_ns.has_value();

@@ -81,6 +81,15 @@ class LongRecording(Case):
         )
 
 
+class AppendedText(Case):
+    def test_counts_after_the_intervals_are_not_dropped_in_silence(self):
+        intervals = "     1.000000000     300      cycles\n     1.000000000     100      instructions\n"
+        other = " Performance counter stats for 'x':\n\n     900      cycles\n     100      instructions\n"
+        result = self.ptool("--import", self.write("run.txt", intervals + other), "-x,", "--summary")
+        self.assertEqual(values_of(result.stdout, "SUMMARY")["all"]["CPI"], 3)
+        self.assertIn("run.txt:5: the counts from here on are taken for the intervals' totals", result.stderr)
+
+
 class NoCpu(Case):
     def test_slots_give_level_1_as_an_estimate(self):
         counts = {
