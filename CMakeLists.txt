@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(ptool VERSION 0.1.0 LANGUAGES CXX)
+project(ptool VERSION 0.1.0 LANGUAGES C CXX)
 
 option(PTOOL_TESTS "Build the tests and benchmarks" OFF)
 option(PTOOL_WERROR "Treat compiler warnings as errors" OFF)
@@ -11,6 +11,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# The binary and the library are made of the same objects, and the library shows only what include/ptool declares.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()

@@ -2,6 +2,7 @@
 #   cmake -S . -B build-aarch64 --toolchain scripts/aarch64.cmake
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
 set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
 
 # The host's header-only packages serve any architecture. Its compiled libraries do not, so optional ones are left out.

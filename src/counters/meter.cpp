@@ -7,9 +7,9 @@ namespace ptool {
 
 int Meter::attach(const CounterTarget& target) {
   Attachment attachment{.target = target, .enabled = target.start_on_exec};
-  const auto open = [&](const std::vector<Counter>& counters, Scheduling scheduling) {
+  const auto open = [&](const std::vector<ScheduledCounter>& counters, Scheduling scheduling) {
     std::vector<CounterConfig> configs;
-    for (const Counter& counter : counters) configs.push_back(counter.config);
+    for (const ScheduledCounter& counter : counters) configs.push_back(counter.config);
     return attachment.groups.emplace_back(*kernel_, configs, target, scheduling).error();
   };
   int error = schedule_->pinned.empty() ? 0 : open(schedule_->pinned, Scheduling::pinned);
@@ -32,7 +32,7 @@ void Meter::set_enabled(bool enabled) {
   for (Attachment& attachment : attachments_) {
     if (std::exchange(attachment.enabled, enabled) == enabled) continue;
     attachment.last_tick = kernel_->now();
-    for (CounterGroup& group : attachment.groups) group.set_enabled(enabled);
+    for (EventGroup& group : attachment.groups) group.set_enabled(enabled);
   }
 }
 
@@ -47,16 +47,16 @@ bool Meter::read(Attachment& attachment, std::size_t slice, Nanoseconds now) {
   bool alive = true;
   for (std::size_t g = 0; g < attachment.groups.size(); ++g) {
     const std::span<double> columns = window_.columns(slice, g);
-    const double enabled_before = columns[CounterGroup::enabled_column];
-    const CounterGroup::State state = attachment.groups[g].read(columns);
-    if (state == CounterGroup::State::evicted) {
+    const double enabled_before = columns[EventGroup::enabled_column];
+    const EventGroup::State state = attachment.groups[g].read(columns);
+    if (state == EventGroup::State::evicted) {
       attachment.groups[g].set_enabled(attachment.enabled);
       continue;
     }
     // A group of one cannot dissolve, but its clock stops.
-    if (!clock_always_runs || columns[CounterGroup::enabled_column] > enabled_before) attachment.last_tick = now;
+    if (!clock_always_runs || columns[EventGroup::enabled_column] > enabled_before) attachment.last_tick = now;
     const bool stopped = now - attachment.last_tick > coarsest_clock;
-    if (state == CounterGroup::State::dissolved || stopped) alive = false;
+    if (state == EventGroup::State::dissolved || stopped) alive = false;
   }
   if (!alive) window_.drop_if_empty();
   return alive;

@@ -3,7 +3,7 @@
 #include <list>
 #include <vector>
 
-#include "counters/counter_group.hpp"
+#include "counters/event_group.hpp"
 #include "counters/window.hpp"
 
 namespace ptool {
@@ -35,7 +35,7 @@ class Meter {
  private:
   struct Attachment {
     CounterTarget target;
-    std::vector<CounterGroup> groups;
+    std::vector<EventGroup> groups;
     bool enabled = false;
     Nanoseconds last_tick{};  ///< When its clock was last seen to run.
   };

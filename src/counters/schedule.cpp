@@ -80,7 +80,7 @@ class ScheduleMaker {
     for (const int event : packing.pinned) schedule.pinned.push_back(core_counter(plan, event, 0));
     for (const EventSet& events : packing.groups) {
       const int group = packing.multiplexed() || packing.one_of_several ? ++last_group_ : 0;
-      std::vector<Counter>& counters = schedule.groups.emplace_back();
+      std::vector<ScheduledCounter>& counters = schedule.groups.emplace_back();
       for (const int event : events) {
         counters.push_back(core_counter(plan, event, counters.size() < schedule.carried ? 0 : group));
       }
@@ -88,14 +88,14 @@ class ScheduleMaker {
     schedules_.push_back(std::move(schedule));
   }
 
-  Counter core_counter(const Plan& plan, int index, int group) {
+  ScheduledCounter core_counter(const Plan& plan, int index, int group) {
     const EncodedEvent& each = plan.events[index];
     const auto config = counter_config(each, *plan.type, plan.type->pmu);
     if (!config) throw Error{"the kernel has no event named " + each.event.kernel_name};
     const EventSpelling spelling{plan.type->pmu.name, each.event.kernel_name, each.event.terms, each.id.mode, group};
-    Counter counter{.config = *config,
-                    .measurement = measurement_index(layout_, {format_event(spelling), "", group}),
-                    .core_wide = each.event.core_wide()};
+    ScheduledCounter counter{.config = *config,
+                             .measurement = measurement_index(layout_, {format_event(spelling), "", group}),
+                             .core_wide = each.event.core_wide()};
     counter.config.exclude_guest = side_ == Side::host;
     counter.config.exclude_host = side_ == Side::guest;
     return counter;
@@ -127,7 +127,7 @@ class ScheduleMaker {
   Layout& layout_;
   int last_group_ = 0;
   std::set<EventId> others_;
-  std::vector<Counter> software_;
+  std::vector<ScheduledCounter> software_;
   std::vector<Schedule> schedules_;
 };
 

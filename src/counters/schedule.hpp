@@ -13,7 +13,7 @@ namespace ptool {
 enum class Side { both, host, guest };
 
 /// A counter and the measurement that it feeds.
-struct Counter {
+struct ScheduledCounter {
   CounterConfig config;
   std::size_t measurement = 0;
   double scale = 1;  ///< From counts to the measurement's unit.
@@ -22,8 +22,8 @@ struct Counter {
 
 /// The groups of one PMU, as they are opened at each place.
 struct Schedule {
-  std::vector<Counter> pinned;
-  std::vector<std::vector<Counter>> groups;
+  std::vector<ScheduledCounter> pinned;
+  std::vector<std::vector<ScheduledCounter>> groups;
   std::size_t carried = 0;  ///< How many counters every group starts with. They feed the same measurements.
   std::string pmu;
   std::optional<std::vector<int>> cpus;  ///< The CPUs that have it; nothing for all.

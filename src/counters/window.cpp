@@ -5,17 +5,17 @@
 #include <numeric>
 #include <utility>
 
-#include "counters/counter_group.hpp"
 #include "counters/estimator.hpp"
+#include "counters/event_group.hpp"
 
 namespace ptool {
 namespace {
 
 using Series = std::vector<double>;
 
-constexpr std::size_t enabled = CounterGroup::enabled_column;
-constexpr std::size_t running = CounterGroup::running_column;
-constexpr std::size_t first_count = CounterGroup::first_count_column;
+constexpr std::size_t enabled = EventGroup::enabled_column;
+constexpr std::size_t running = EventGroup::running_column;
+constexpr std::size_t first_count = EventGroup::first_count_column;
 /// Groups are read one after another, so times that are really equal differ a little.
 constexpr double all_the_time = 0.995;
 
@@ -85,7 +85,7 @@ class Window::Scaler {
     return {running_time, share, {running_time, time_}, {}, slices_per_round_};
   }
 
-  void set(const Counter& counter, const Estimate& estimate, double running_time, double share) {
+  void set(const ScheduledCounter& counter, const Estimate& estimate, double running_time, double share) {
     const double value = counter.scale == 1 ? std::round(estimate.value) : estimate.value * counter.scale;
     const auto hundredths = static_cast<std::uint32_t>(std::max(std::lround(share * 10000), 1L));
     counts_.set(counter.measurement, place_,
@@ -96,8 +96,8 @@ class Window::Scaler {
                       estimate.error ? relative_error_parts(*estimate.error, estimate.value) : unknown_error);
   }
 
-  void set_not_counted(std::span<const Counter> counters) {
-    for (const Counter& counter : counters) counts_.set(counter.measurement, place_, Cell::not_counted());
+  void set_not_counted(std::span<const ScheduledCounter> counters) {
+    for (const ScheduledCounter& counter : counters) counts_.set(counter.measurement, place_, Cell::not_counted());
     exact_ = false;
   }
 
@@ -118,7 +118,7 @@ class Window::Scaler {
     }
   }
 
-  void write_group(std::size_t group, std::span<const Counter> counters, std::size_t first) {
+  void write_group(std::size_t group, std::span<const ScheduledCounter> counters, std::size_t first) {
     const double running_time = total(group, running);
     if (running_time == 0 && time_ > 0) return set_not_counted(counters.subspan(first));
     const double share = share_of(running_time);
@@ -141,9 +141,10 @@ class Window::Scaler {
   }
 
   /// True if the first carried event becomes the exposure. A thread's own cycles cannot be that for a whole core's.
-  bool use_carried(std::size_t group, std::span<const Counter> counters, Sample& sample) const {
-    const bool on_footing = carried_.front().value > 0 &&
-                            (counters.front().core_wide || std::ranges::none_of(counters, &Counter::core_wide));
+  bool use_carried(std::size_t group, std::span<const ScheduledCounter> counters, Sample& sample) const {
+    const bool on_footing =
+        carried_.front().value > 0 &&
+        (counters.front().core_wide || std::ranges::none_of(counters, &ScheduledCounter::core_wide));
     for (std::size_t i = 0; i < carried_.size(); ++i) {
       Reference reference{series(group, first_count + i), carried_[i].value};
       if (i == 0 && on_footing) {

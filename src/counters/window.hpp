@@ -13,7 +13,7 @@ class Window {
   /// `schedule` must outlive it. `follows_task`: the place is not a CPU.
   Window(const Schedule& schedule, bool follows_task);
 
-  /// Where CounterGroup::read() adds a group's changes. The pinned group, if there is one, is group 0.
+  /// Where EventGroup::read() adds a group's changes. The pinned group, if there is one, is group 0.
   std::span<double> columns(std::size_t slice, std::size_t group);
   /// Makes each slice twice as long.
   void merge_slices();

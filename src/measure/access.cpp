@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "counters/counter_group.hpp"
+#include "counters/event_group.hpp"
 
 namespace ptool {
 namespace {
@@ -73,7 +73,7 @@ std::optional<Obstacle> check_permission(Kernel& kernel, Reach reach, const Mach
                                         .mode = reach == Reach::own_tasks ? Mode::all : Mode::user}};
   const int cpu = machine.cpus.empty() ? 0 : machine.cpus.front().number;
   const CounterTarget target = reach == Reach::system ? CounterTarget{.cpu = cpu} : CounterTarget{.pid = 0};
-  const int error = CounterGroup{kernel, config, target, Scheduling::rotating}.error();
+  const int error = EventGroup{kernel, config, target, Scheduling::rotating}.error();
   if (error == 0) return std::nullopt;
   return explain_refusal(error, reach, read_perf_settings(root));
 }

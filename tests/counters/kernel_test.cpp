@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "counters/counter_group.hpp"
+#include "counters/event_group.hpp"
 #include "counters/system_clock.hpp"
 #include "counters/trial.hpp"
 #include "support/files.hpp"
@@ -16,7 +16,7 @@ using ::testing::HasSubstr;
 
 constexpr std::array software_events{CounterConfig{PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_TASK_CLOCK}, Mode::user},
                                      CounterConfig{PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_PAGE_FAULTS}, Mode::user}};
-constexpr std::size_t faults = CounterGroup::first_count_column + 1;
+constexpr std::size_t faults = EventGroup::first_count_column + 1;
 
 void touch_fresh_pages(std::size_t count) {
   const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
@@ -29,7 +29,7 @@ void touch_fresh_pages(std::size_t count) {
 class RealKernel : public ::testing::Test {
  protected:
   void SetUp() override {
-    if (CounterGroup{*kernel, software_events, {.pid = 0}, Scheduling::rotating}.error() != 0) {
+    if (EventGroup{*kernel, software_events, {.pid = 0}, Scheduling::rotating}.error() != 0) {
       GTEST_SKIP() << "this user may not call perf_event_open";
     }
   }
@@ -37,28 +37,28 @@ class RealKernel : public ::testing::Test {
 };
 
 TEST_F(RealKernel, AGroupCountsOnlyWhileEnabledAndReadsChanges) {
-  CounterGroup group{*kernel, software_events, {.pid = 0}, Scheduling::rotating};
+  EventGroup group{*kernel, software_events, {.pid = 0}, Scheduling::rotating};
   touch_fresh_pages(500);
   group.set_enabled(true);
   touch_fresh_pages(1000);
   group.set_enabled(false);
   std::array<double, 4> first{};
   std::array<double, 4> second{};
-  EXPECT_EQ(group.read(first), CounterGroup::State::counting);
-  EXPECT_EQ(group.read(second), CounterGroup::State::counting);
+  EXPECT_EQ(group.read(first), EventGroup::State::counting);
+  EXPECT_EQ(group.read(second), EventGroup::State::counting);
   EXPECT_GE(first[faults], 1000);
   EXPECT_LT(first[faults], 1400);
-  EXPECT_EQ(first[CounterGroup::running_column], first[CounterGroup::enabled_column]);
+  EXPECT_EQ(first[EventGroup::running_column], first[EventGroup::enabled_column]);
   EXPECT_THAT(second, ::testing::Each(0));
 }
 
 TEST_F(RealKernel, ACommandIsCountedFromItsExecWithItsChildren) {
   const auto faults_of = [&](const std::string& script) {
     Workload workload{{"sh", "-c", script}, Inheritance::current()};
-    CounterGroup group{*kernel,
-                       software_events,
-                       {.pid = workload.pid(), .inherit = true, .start_on_exec = true},
-                       Scheduling::rotating};
+    EventGroup group{*kernel,
+                     software_events,
+                     {.pid = workload.pid(), .inherit = true, .start_on_exec = true},
+                     Scheduling::rotating};
     SystemClock clock{{.workload = &workload}};
     clock.begin();
     EXPECT_EQ(clock.wait_until(Nanoseconds::max()), Wake::end);

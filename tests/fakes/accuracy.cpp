@@ -10,7 +10,7 @@ void scale_by_time_only(std::vector<Schedule>& schedules, Layout& layout) {
   for (Schedule& schedule : schedules) {
     int number = 1000;
     for (auto& group : schedule.groups) {
-      for (Counter& counter : group) {
+      for (ScheduledCounter& counter : group) {
         EventSpelling spelling = parse_event(layout.measurements[counter.measurement].spelling);
         spelling.group.reset();
         counter.measurement = measurement_index(layout, {format_event(spelling), "", number});

@@ -1,11 +1,11 @@
-#include "counters/counter_group.hpp"
+#include "counters/event_group.hpp"
 
 #include <cerrno>
 
 namespace ptool {
 
-CounterGroup::CounterGroup(Kernel& kernel, std::span<const CounterConfig> configs, const CounterTarget& target,
-                           Scheduling scheduling)
+EventGroup::EventGroup(Kernel& kernel, std::span<const CounterConfig> configs, const CounterTarget& target,
+                       Scheduling scheduling)
     : kernel_(&kernel), last_(first_count_column + configs.size()) {
   for (const CounterConfig& config : configs) {
     const int fd = kernel.open(config, target, scheduling, fds_.empty() ? -1 : fds_.front());
@@ -18,12 +18,12 @@ CounterGroup::CounterGroup(Kernel& kernel, std::span<const CounterConfig> config
   }
 }
 
-void CounterGroup::close() {
+void EventGroup::close() {
   // The leader goes last, or its members would each become a group.
   for (; !fds_.empty(); fds_.pop_back()) kernel_->close(fds_.back());
 }
 
-CounterGroup::State CounterGroup::read(std::span<double> columns) {
+EventGroup::State EventGroup::read(std::span<double> columns) {
   constexpr std::size_t most_words = 64;
   std::array<std::uint64_t, most_words> words;  // NOLINT(*-member-init): the kernel fills it
   const int size = kernel_->read(fds_.front(), words);
@@ -42,7 +42,7 @@ CounterGroup::State CounterGroup::read(std::span<double> columns) {
 }
 
 /// Fills in the counts after the leader's, one at a time.
-bool CounterGroup::read_members(std::span<std::uint64_t> counts) {
+bool EventGroup::read_members(std::span<std::uint64_t> counts) {
   for (std::size_t i = 1; i < fds_.size(); ++i) {
     const auto count = kernel_->read_member(fds_[i]);
     if (!count) return false;

@@ -8,7 +8,7 @@
 namespace ptool {
 
 /// Counters that run together and are read with one call.
-class CounterGroup {
+class EventGroup {
  public:
   /// Where read() puts what.
   static constexpr std::size_t enabled_column = 0;
@@ -22,11 +22,11 @@ class CounterGroup {
   };
 
   /// See error().
-  CounterGroup(Kernel& kernel, std::span<const CounterConfig> configs, const CounterTarget& target,
-               Scheduling scheduling);
-  CounterGroup(CounterGroup&&) noexcept = default;
-  CounterGroup& operator=(CounterGroup&&) = delete;
-  ~CounterGroup() { close(); }
+  EventGroup(Kernel& kernel, std::span<const CounterConfig> configs, const CounterTarget& target,
+             Scheduling scheduling);
+  EventGroup(EventGroup&&) noexcept = default;
+  EventGroup& operator=(EventGroup&&) = delete;
+  ~EventGroup() { close(); }
 
   /// 0, or the errno value with which the kernel refused a member. The group is then empty.
   [[nodiscard]] int error() const { return error_; }
