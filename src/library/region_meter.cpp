@@ -1,0 +1,115 @@
+#include "library/region_meter.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+namespace ptool {
+namespace {
+
+/// A library has nowhere to say what fell short. It shows as a metric without a value.
+void stay_silent(const std::string& /*notice*/) {}
+
+LiveRequest level_one(TargetRequest target, Mode mode) {
+  return {
+      .target = std::move(target), .selection = {.level = 1}, .mode = mode, .no_uncore = true, .needs_hardware = true};
+}
+
+/// With a reason, unless the value can be trusted.
+double trusted(const Value& value) {
+  if (value.present() && value.status != Status::unreliable) return value.value;
+  const std::string_view fault = value.present() ? "is unreliable" : "has no value";
+  throw CounterError{CounterError::Kind::not_counted, formatted("{} {}: {}", value.metric->name, fault, value.reason)};
+}
+
+}  // namespace
+
+RegionMeter::RegionMeter(Kernel& kernel, const std::string& root, Machine machine, TargetRequest target, Mode mode)
+    : kernel_(kernel),
+      setup_(kernel, root, std::move(machine), level_one(std::move(target), mode), stay_silent),
+      targets_(setup_.targets().targets(-1, false)),
+      meters_(kernel, setup_.schedules(setup_.plans(), layout_), targets_, layout_, stay_silent),
+      analyzer_(setup_.processor(), setup_.info(), {}, setup_.chooser()) {}
+
+void RegionMeter::set_started(bool started) {
+  if (std::exchange(started_, started) == started) return;
+  if (started) started_at_ = kernel_.now();
+  meters_.set_enabled(started);
+  if (!started) uncollected_time_ += kernel_.now() - started_at_;
+}
+
+void RegionMeter::collect() {
+  if (started_) {
+    const Nanoseconds now = kernel_.now();
+    uncollected_time_ += now - std::exchange(started_at_, now);
+  }
+  if (uncollected_time_ == Nanoseconds{}) return;
+  const Nanoseconds length = std::exchange(uncollected_time_, {});
+  meters_.read(0, true);
+  counts_.clear();
+  counts_.seconds = std::chrono::duration<double>{length}.count();
+  meters_.finish(counts_, length);
+  totals_.add(layout_, counts_);
+}
+
+void RegionMeter::reset() {
+  collect();
+  totals_ = {};
+}
+
+const Report& RegionMeter::analyze() {
+  collect();
+  counts_ = totals_.result();
+  return analyzer_.summary(layout_, counts_);
+}
+
+std::vector<RegionMetric> RegionMeter::read() {
+  std::vector<RegionMetric> metrics;
+  for (const ScopeReport& scope : analyze().scopes) {
+    for (const Value& value : scope.values) {
+      if (!value.present()) continue;
+      metrics.push_back({.name = value.metric->name,
+                         .core_type = scope.core_type,
+                         .unit = value.metric->unit,
+                         .value = value.value,
+                         .coverage = value.coverage,
+                         .estimate = value.status == Status::estimate,
+                         .unreliable = value.status == Status::unreliable,
+                         .bottleneck = &value - scope.values.data() == scope.bottleneck});
+    }
+  }
+  return metrics;
+}
+
+double RegionMeter::value(std::string_view name, std::string_view core_type) {
+  std::vector<std::string> types;
+  const Value* found = nullptr;
+  for (const ScopeReport& scope : analyze().scopes) {
+    const auto is_named = [&](const Value& value) { return equals_ignoring_case(value.metric->name, name); };
+    const auto value = std::ranges::find_if(scope.values, is_named);
+    if (value == scope.values.end()) continue;
+    if (scope.core_type == core_type) return trusted(*value);
+    types.push_back(scope.core_type);
+    found = &*value;
+  }
+  if (core_type.empty() && types.size() == 1) return trusted(*found);
+  if (core_type.empty() && types.size() > 1) {
+    throw CounterError{CounterError::Kind::misuse, formatted("{} has a value for each core type; name one of {}",
+                                                             found->metric->name, join(types, ", "))};
+  }
+  const std::vector<const Model*> models = setup_.processor().models();
+  const auto is_offered = [&](const Model* model) {
+    const int index = model->find_metric(name);
+    return index >= 0 && (model->metrics[index].level == 1 || model->metrics[index].kind == MetricKind::basic);
+  };
+  if (std::ranges::none_of(models, is_offered)) {
+    throw CounterError{CounterError::Kind::unknown_event,
+                       formatted("'{}' is neither in this CPU's level 1 nor a basic metric such as CPI", name)};
+  }
+  const std::string where = core_type.empty() ? "" : formatted(" on a core of type '{}'", core_type);
+  throw CounterError{CounterError::Kind::not_counted, formatted("{} was not counted{}", name, where)};
+}
+
+}  // namespace ptool

@@ -1,0 +1,60 @@
+#include "ptool/topdown.hpp"
+
+#include <unistd.h>
+
+#include "library/region_meter.hpp"
+#include "library/translate.hpp"
+#include "machine/read_machine.hpp"
+
+namespace ptool {
+namespace {
+
+TargetRequest own_tasks(Follow follow) {
+  return follow == Follow::process ? TargetRequest{.pids = {::getpid()}} : TargetRequest{.tids = {::gettid()}};
+}
+
+}  // namespace
+
+class TopDown::State {
+ public:
+  State(const Machine& machine, CounterOptions options)
+      : kernel_(make_linux_kernel()),
+        meter_(*kernel_, "", machine, own_tasks(options.follow),
+               permitted_mode(*kernel_, options.privilege, machine, "")) {}
+
+  RegionMeter& meter() { return meter_; }
+
+ private:
+  std::unique_ptr<Kernel> kernel_;
+  RegionMeter meter_;
+};
+
+TopDown::TopDown(CounterOptions options) {
+  try {
+    state_ = std::make_unique<State>(read_machine(""), options);
+  } catch (const Error& error) {
+    throw counter_error(error, CounterError::Kind::unavailable);
+  }
+}
+
+TopDown::TopDown(TopDown&& other) noexcept = default;
+TopDown& TopDown::operator=(TopDown&& other) noexcept = default;
+TopDown::~TopDown() = default;
+
+TopDown::State& TopDown::state() const {
+  if (!state_) throw CounterError{CounterError::Kind::misuse, "this TopDown has been moved from"};
+  return *state_;
+}
+
+void TopDown::start() { state().meter().set_started(true); }
+void TopDown::stop() { state().meter().set_started(false); }
+void TopDown::reset() { state().meter().reset(); }
+std::vector<RegionMetric> TopDown::read() const { return state().meter().read(); }
+
+double TopDown::value(std::string_view name, std::string_view core_type) const {
+  return state().meter().value(name, core_type);
+}
+
+Privilege TopDown::privilege() const { return privilege_of(state().meter().mode()); }
+
+}  // namespace ptool
