@@ -84,9 +84,13 @@ std::vector<RegionMetric> RegionMeter::read() {
 }
 
 double RegionMeter::value(std::string_view name, std::string_view core_type) {
+  const Report& report = analyze();
+  if (report.seconds == 0) {
+    throw CounterError{CounterError::Kind::not_counted, "no region has been measured since the last reset"};
+  }
   std::vector<std::string> types;
   const Value* found = nullptr;
-  for (const ScopeReport& scope : analyze().scopes) {
+  for (const ScopeReport& scope : report.scopes) {
     const auto is_named = [&](const Value& value) { return equals_ignoring_case(value.metric->name, name); };
     const auto value = std::ranges::find_if(scope.values, is_named);
     if (value == scope.values.end()) continue;
