@@ -1,9 +1,12 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
+#include "counters/generic_events.hpp"
 #include "counters/kernel.hpp"
 #include "model/processor.hpp"
 
@@ -43,14 +46,24 @@ class EventCatalog {
   /// `mode` holds unless the name has its own. Throws Error: with a suggestion for an unknown name, and with status
   /// `no_counters` for an event whose PMU this machine lacks.
   CatalogEvent find(const std::string& name, Mode mode);
+  /// The names of the events in this CPU's models, sorted.
+  std::vector<std::string> model_event_names();
 
  private:
+  const Processor& processor();
+  /// The instances of a PMU; the core PMUs for "cpu" or no name.
+  [[nodiscard]] std::vector<Pmu> pmus_named(const std::string& name) const;
+  /// Reads what read_machine() left out of them.
+  std::vector<Pmu> in_detail(std::vector<Pmu> pmus);
+  std::optional<CatalogEvent> from_kernel(const EventSpelling& spelling, Mode mode);
+  std::optional<CatalogEvent> from_models(const EventSpelling& spelling, Mode mode);
+  std::optional<CatalogEvent> from_libpfm(const std::string& name, Mode mode);
+  Error unknown_event(const std::string& name, const EventSpelling& spelling);
+
   Machine machine_;
   std::string root_;
   std::optional<Processor> processor_;
+  std::map<std::string, Pmu> details_;
 };
-
-/// perf's names for the kernel's generic events: hardware, cache and software.
-std::vector<std::string> generic_event_names();
 
 }  // namespace ptool

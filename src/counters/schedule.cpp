@@ -5,46 +5,17 @@
 #include <algorithm>
 #include <set>
 
+#include "counters/generic_events.hpp"
 #include "model/encoding.hpp"
 
 namespace ptool {
 namespace {
 
-struct KernelEvent {
-  std::string_view name;
-  std::uint32_t type;
-  std::uint64_t config;
-};
-
-constexpr std::array<KernelEvent, 19> kernel_events{{
-    {"cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
-    {"instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
-    {"cache-references", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_REFERENCES},
-    {"cache-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES},
-    {"branches", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS},
-    {"branch-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES},
-    {"bus-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BUS_CYCLES},
-    {"stalled-cycles-frontend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_FRONTEND},
-    {"stalled-cycles-backend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_BACKEND},
-    {"ref-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_REF_CPU_CYCLES},
-    {"cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK},
-    {"task-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK},
-    {"page-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS},
-    {"context-switches", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES},
-    {"cpu-migrations", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_MIGRATIONS},
-    {"minor-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MIN},
-    {"major-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MAJ},
-    {"alignment-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_ALIGNMENT_FAULTS},
-    {"emulation-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_EMULATION_FAULTS},
-}};
-
 std::optional<CounterConfig> generic_config(const EncodedEvent& each, const CoreType& type) {
-  const auto* known = std::ranges::find(kernel_events, each.event.kernel_name, &KernelEvent::name);
-  if (known == kernel_events.end()) return std::nullopt;
-  // On a hybrid part, the upper half says which core type is meant.
-  const bool names_pmu = known->type == PERF_TYPE_HARDWARE && !type.label.empty();
-  const std::uint64_t pmu = names_pmu ? std::uint64_t{type.pmu.type.value_or(0)} << 32U : 0;
-  return CounterConfig{known->type, {known->config | pmu}, each.id.mode};
+  const auto known = find_generic_event(each.event.kernel_name);
+  if (!known) return std::nullopt;
+  const std::uint32_t pmu_type = type.label.empty() ? 0 : type.pmu.type.value_or(0);
+  return CounterConfig{known->type, {known->config_on(pmu_type)}, each.id.mode};
 }
 
 class ScheduleMaker {
