@@ -30,6 +30,8 @@ class EventGroup {
 
   /// 0, or the errno value with which the kernel refused a member. The group is then empty.
   [[nodiscard]] int error() const { return error_; }
+  /// The leader's comes first.
+  [[nodiscard]] std::span<const int> descriptors() const { return fds_; }
   void set_enabled(bool enabled) { kernel_->set_enabled(fds_.front(), enabled); }
   /// Adds to `columns` what has changed since the last read: nanoseconds enabled and running, then each count.
   /// The kernel's own reset would clear neither the times nor the counts of children that have exited.

@@ -9,6 +9,8 @@
 
 #include "model/event_spelling.hpp"
 
+struct perf_event_mmap_page;
+
 namespace ptool {
 
 using Nanoseconds = std::chrono::nanoseconds;
@@ -60,6 +62,9 @@ class Kernel {
   virtual int read(int leader, std::span<std::uint64_t> words) = 0;
   /// The count of a member other than the leader. It can be read even after its group has dissolved.
   virtual std::optional<std::uint64_t> read_member(int fd) = 0;
+  /// The page on which the kernel keeps an event's state up to date; null if there is none to be had.
+  virtual const perf_event_mmap_page* map_page(int /*fd*/) { return nullptr; }
+  virtual void unmap_page(const perf_event_mmap_page* /*page*/) {}
 
   /// Makes room for that many more descriptors. Returns nothing if it could.
   virtual std::optional<DescriptorShortage> reserve_descriptors(std::size_t count) = 0;

@@ -1,6 +1,7 @@
 #include <linux/perf_event.h>
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -81,6 +82,15 @@ class LinuxKernel final : public Kernel {
   std::optional<std::uint64_t> read_member(int fd) override {
     std::uint64_t count = 0;
     return ::read(fd, &count, sizeof count) == sizeof count ? std::optional{count} : std::nullopt;
+  }
+
+  const perf_event_mmap_page* map_page(int fd) override {
+    void* page = ::mmap(nullptr, sizeof(perf_event_mmap_page), PROT_READ, MAP_SHARED, fd, 0);
+    return page == MAP_FAILED ? nullptr : static_cast<const perf_event_mmap_page*>(page);
+  }
+
+  void unmap_page(const perf_event_mmap_page* page) override {
+    ::munmap(const_cast<perf_event_mmap_page*>(page), sizeof *page);  // NOLINT(*-const-cast): munmap's signature
   }
 
   std::optional<DescriptorShortage> reserve_descriptors(std::size_t count) override {

@@ -1,0 +1,122 @@
+#include "library/stopwatch.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/error.hpp"
+#include "machine/system_state.hpp"
+
+namespace ptool {
+namespace {
+
+using Kind = CounterError::Kind;
+
+class SystemCallStopwatch final : public Stopwatch {
+ public:
+  SystemCallStopwatch(Kernel& kernel, const std::vector<Lane>& lanes) : kernel_(kernel), lanes_(lanes) {}
+
+  /// Returns 0, or the errno value of a refusal. A thread that has exited is left out.
+  int add(const CounterTarget& target) {
+    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
+      EventGroup group{kernel_, lanes_[lane].configs, target, Scheduling::rotating};
+      if (group.error() != 0) return group.error() == ESRCH ? 0 : group.error();
+      groups_.push_back({lane, std::move(group)});
+    }
+    return 0;
+  }
+
+  void start() override {
+    for (LaneGroup& each : groups_) each.group.set_enabled(true);
+  }
+
+  void stop() override {
+    std::for_each(groups_.rbegin(), groups_.rend(), [](LaneGroup& each) { each.group.set_enabled(false); });
+  }
+
+  [[nodiscard]] std::vector<Totals> totals() const override {
+    std::vector<Totals> sums;
+    sums.reserve(lanes_.size());
+    for (const Lane& lane : lanes_) sums.emplace_back(EventGroup::first_count_column + lane.configs.size());
+    for (const LaneGroup& each : groups_) {
+      Totals& sum = sums[each.lane];
+      std::ranges::transform(sum, read_totals(kernel_, each.group), sum.begin(), std::plus{});
+    }
+    return sums;
+  }
+
+ private:
+  struct LaneGroup {
+    std::size_t lane = 0;
+    EventGroup group;
+  };
+
+  Kernel& kernel_;
+  std::vector<Lane> lanes_;
+  std::vector<LaneGroup> groups_;
+};
+
+/// The calling thread is last, so that it does not count the switching of the others' groups.
+std::vector<int> own_threads(const std::string& root) {
+  std::vector<int> tids;
+  for (const Thread& thread : read_threads(root, ::getpid())) tids.push_back(thread.tid);
+  const auto self = std::ranges::find(tids, ::gettid());
+  if (self == tids.end()) {
+    throw CounterError{Kind::unavailable, "/proc does not list this process's threads; mount it, or follow one thread"};
+  }
+  std::iter_swap(self, tids.end() - 1);
+  return tids;
+}
+
+void check_opened(int error) {
+  if (error == 0) return;
+  const std::string cause = system_failure("cannot open the counters", error).what();
+  throw CounterError{error == EACCES || error == EPERM ? Kind::not_permitted : Kind::unavailable,
+                     error == EMFILE ? cause + "; raise the limit with 'ulimit -n'" : cause};
+}
+
+}  // namespace
+
+Totals read_totals(Kernel& kernel, const EventGroup& group) {
+  Totals words(1 + EventGroup::first_count_column + group.descriptors().size());
+  const int size = kernel.read(group.descriptors().front(), words);
+  if (size != std::ssize(words)) {
+    throw CounterError{Kind::not_counted, system_failure("cannot read the counters", size < 0 ? -size : EIO).what()};
+  }
+  words.erase(words.begin());  // the number of members
+  return words;
+}
+
+void add_growth(Totals& sum, const Totals& before, const Totals& after) {
+  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += std::max(after[i], before[i]) - before[i];
+}
+
+std::unique_ptr<Stopwatch> open_system_call_stopwatch(Kernel& kernel, const std::vector<Lane>& lanes, Follow follow,
+                                                      const std::string& root) {
+  if (follow == Follow::thread) {
+    auto stopwatch = std::make_unique<SystemCallStopwatch>(kernel, lanes);
+    check_opened(stopwatch->add({.pid = 0}));
+    return stopwatch;
+  }
+  // A thread that is born meanwhile may have inherited all, some or none of the counters, so that means starting anew.
+  constexpr int attempts = 100;
+  for (int attempt = 0; attempt < attempts; ++attempt) {
+    auto stopwatch = std::make_unique<SystemCallStopwatch>(kernel, lanes);
+    std::vector<int> tids = own_threads(root);
+    int error = 0;
+    for (auto tid = tids.begin(); tid != tids.end() && error == 0; ++tid) {
+      error = stopwatch->add({.pid = *tid, .inherit = true});
+    }
+    if (error == EMFILE) check_opened(error);  // /proc could not be read either
+    std::ranges::sort(tids);
+    if (!std::ranges::all_of(own_threads(root), [&](int tid) { return std::ranges::binary_search(tids, tid); }))
+      continue;
+    check_opened(error);
+    return stopwatch;
+  }
+  throw CounterError{Kind::unavailable,
+                     "this process creates threads faster than their counters can be opened; create the counter first"};
+}
+
+}  // namespace ptool

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "counters/event_group.hpp"
+#include "library/group_layout.hpp"
+
+namespace ptool {
+
+/// A group's times and counts, in the columns of EventGroup.
+using Totals = std::vector<std::uint64_t>;
+
+/// Throws CounterError if the kernel does not give them.
+Totals read_totals(Kernel& kernel, const EventGroup& group);
+/// Adds to each of `sum` how far it grew from `before` to `after`. Top-down counts can step back, and so can a time
+/// that is taken from the user page and then from the kernel; that is no growth.
+void add_growth(Totals& sum, const Totals& before, const Totals& after);
+
+/// Counts between start() and stop(), which must alternate.
+class Stopwatch {
+ public:
+  virtual ~Stopwatch() = default;
+
+  virtual void start() = 0;
+  virtual void stop() = 0;
+  /// For each lane, all that it has counted so far.
+  [[nodiscard]] virtual std::vector<Totals> totals() const = 0;
+};
+
+/// Has the kernel enable and disable the groups. Throws CounterError if they do not open.
+std::unique_ptr<Stopwatch> open_system_call_stopwatch(Kernel& kernel, const std::vector<Lane>& lanes, Follow follow,
+                                                      const std::string& root);
+
+/// Leaves the calling thread's group enabled from its first start, and reads it through the user page at each start
+/// and stop. Null where the events, the machine or the kernel do not allow that.
+std::unique_ptr<Stopwatch> open_user_page_stopwatch(Kernel& kernel, const GroupLayout& layout, const Machine& machine);
+
+}  // namespace ptool
