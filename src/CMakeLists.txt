@@ -1,4 +1,3 @@
-find_package(CLI11 REQUIRED)
 # Only the headers of fmt are used, so the host's copy serves a cross build too.
 find_path(FMT_INCLUDE_DIR fmt/format.h REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -22,7 +21,6 @@ ptool_layer(recording counts plan)
 ptool_layer(analysis counts)
 ptool_layer(measure counters recording analysis)
 ptool_layer(output analysis)
-ptool_layer(cli measure output)
 
 target_include_directories(ptool_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(ptool_base SYSTEM PUBLIC ${FMT_INCLUDE_DIR})
@@ -87,14 +85,18 @@ endfunction()
 ptool_embed(model model_data model/data)
 target_link_libraries(ptool_base PRIVATE nlohmann_json::nlohmann_json)
 ptool_embed(recording script_data recording/data)
-target_link_libraries(ptool_cli PRIVATE CLI11::CLI11)
 
-add_executable(ptool cli/main.cpp)
-target_link_libraries(ptool PRIVATE ptool_cli)
-set_target_properties(ptool PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-if(NOT PTOOL_SANITIZE)
-  # Loading the C++ runtime would take longer than all the rest of a short run.
-  target_link_options(ptool PRIVATE -static-libstdc++ -static-libgcc)
+if(PTOOL_PROGRAM)
+  find_package(CLI11 REQUIRED)
+  ptool_layer(cli measure output)
+  target_link_libraries(ptool_cli PRIVATE CLI11::CLI11)
+  add_executable(ptool cli/main.cpp)
+  target_link_libraries(ptool PRIVATE ptool_cli)
+  set_target_properties(ptool PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  if(NOT PTOOL_SANITIZE)
+    # Loading the C++ runtime would take longer than all the rest of a short run.
+    target_link_options(ptool PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
 endif()
 
 find_package(Threads REQUIRED)
