@@ -15,6 +15,7 @@ struct Subcommand {
 };
 
 constexpr std::array subcommands{
+    Subcommand{"cpi", "print CPI, or any events, every second", run_cpi},
     Subcommand{"diff", "compare two recordings, or two sets of runs", run_diff},
     Subcommand{"doctor", "say what can be counted here, and how to fix what cannot", run_doctor},
 };
@@ -25,11 +26,10 @@ struct Reserved {
 };
 
 /// Other words that are not commands to measure when they come first.
-constexpr std::array<Reserved, 7> reserved_words{{
+constexpr std::array<Reserved, 6> reserved_words{{
     {"record", "to save counts, use --perf-output FILE"},
     {"report", "to analyse a recording, use --import FILE"},
     {"list", "to list metrics, use --list-all"},
-    {"cpi", "see --help"},
     {"top", "see --help"},
     {"profile", "see --help"},
     {"gpu", "see --help"},

@@ -17,6 +17,7 @@ int run_listing(const Options& options, Console& console);
 int run_gen_script(const Options& options, Console& console);
 
 /// A subcommand gets the arguments after its name.
+int run_cpi(Arguments arguments, Console& console);
 int run_diff(Arguments arguments, Console& console);
 int run_doctor(Arguments arguments, Console& console);
 

@@ -46,6 +46,8 @@ STEPS = {
     "'await C1-T0,CPI; cpu1 0; for i in 1 2 3; do await C0-T0,CPI; done; cpu1 1; await C1-T0,CPI'",
     "offline_unread": "taskset 1 measure -C 1 sh -c 'taskset 2 spin 1000; cpu1 0'",
     "process_exits": "busy & measure -I 100 -p $! & await ,CPI,; killall busy; wait $!",
+    "cpi_monitor": "taskset 2 busy & taskset 1 ptool cpi -c 1 0.2 3",
+    "cpi_command": "ptool cpi -e cpu_cycles,r08 spin 1000",
     "thread": "busy & measure -t $! spin 1000",
     "per_task": "busy & first=$!; sleep 60 & measure --per-task -p $first,$! spin 1000; kill $!",
     "cgroup_without_controller": "measure -G small true",
@@ -136,6 +138,13 @@ class RealKernel(unittest.TestCase):
     def test_the_run_ends_with_its_process(self):
         self.result("process_exits")
         self.assertEqual({float(row["Value"]) for row in self.rows("process_exits", "CPI")}, {2})
+
+    def test_the_cpi_monitor(self):
+        cpis = re.findall(r"CPI: (\S+)", self.result("cpi_monitor").output)
+        self.assertEqual(len(cpis), 3)
+        for cpi in cpis:
+            self.assertAlmostEqual(float(cpi), 2, delta=0.02)
+        self.assertIn("CPI: 2.0000", self.result("cpi_command").output)
 
     def test_threads_are_counted_apart(self):
         self.assertEqual(self.values("thread")["CPI"], 2)

@@ -1,0 +1,136 @@
+#include <cmath>
+#include <limits>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "measure/event_monitor.hpp"
+#include "measure/named_events.hpp"
+#include "output/cpi_output.hpp"
+
+namespace ptool {
+namespace {
+
+constexpr std::string_view usage = R"(Usage: ptool cpi [options] [INTERVAL [COUNT]] [[--] COMMAND...]
+
+Prints cycles, instructions and CPI for the whole system every INTERVAL seconds (default 1), COUNT times or until Ctrl-C.
+A COMMAND is measured instead, as a whole unless there is an INTERVAL; with -a, -c or -p it is only a timer.
+Results go to standard output or, with a COMMAND, to standard error.
+)";
+
+constexpr int most = std::numeric_limits<int>::max();
+
+struct CpiOptions {
+  MonitorRequest request;
+  std::optional<int> count;
+  std::optional<FieldWriter> csv;
+  std::string file;
+  bool list_events = false;
+};
+
+/// The commas of "cpu/event=0x3c,umask=1/" do not part events.
+void append_events(std::string_view list, std::vector<std::string>& events) {
+  std::size_t start = 0;
+  bool in_terms = false;
+  for (std::size_t i = 0; i <= list.size(); ++i) {
+    if (i < list.size() && list[i] == '/') in_terms = !in_terms;
+    if (i < list.size() && (list[i] != ',' || in_terms)) continue;
+    const std::string_view name = trim(list.substr(start, i - start));
+    if (name.empty()) throw Error{"an event's name is empty"};
+    if (name.starts_with('{')) throw Error{"groups cannot be given", "cycles and instructions always form one"};
+    events.emplace_back(name);
+    start = i + 1;
+  }
+}
+
+void append_pids(const std::string& list, std::vector<int>& pids) {
+  std::vector<std::string> words;
+  append_list_option(list, words);
+  for (const std::string& word : words) pids.push_back(integer_option(word, 1, most));
+}
+
+OptionParser make_parser(CpiOptions& options, Console& console) {
+  TargetRequest& target = options.request.target;
+  OptionParser parser{std::string{usage}};
+  parser.value("-c,--cpulist", "CPUS", "count these CPUs, such as 0,2-5, and show each",
+               [&target](const std::string& text) { target.cpus = cpu_list_option(text); });
+  parser.value("-e,--events", "EVENTS", "count these instead of cycles and instructions",
+               [&options](const std::string& text) { append_events(text, options.request.events); });
+  parser.value("-p,--pid", "PIDS", "count these processes, with all their threads",
+               [&target](const std::string& text) { append_pids(text, target.pids); });
+  parser.flag("-a,--all-cpus", "count the whole system while COMMAND runs", target.whole_system);
+  parser.value("-x,--csv", "SEP", "write CSV with this separator",
+               [&options](const std::string& text) { options.csv.emplace(text == "\\t" ? "\t" : text); });
+  parser.value("-o,--output", "FILE", "write results here", options.file);
+  parser.flag("--quiet", "print no notices", console.quiet);
+  parser.flag("--list-events", "list the events that this machine has", options.list_events);
+  return parser;
+}
+
+void take_number(const std::string& word, CpiOptions& options) {
+  Nanoseconds& interval = options.request.interval;
+  if (interval == Nanoseconds{}) {
+    const double seconds = with_context("INTERVAL", [&] { return number_option(word, 0.001, 1e6); });
+    interval = Nanoseconds{std::llround(seconds * 1e9)};
+  } else if (!options.count) {
+    options.count = with_context("COUNT", [&] { return integer_option(word, 1, most); });
+  } else {
+    throw Error{formatted("'{}' follows INTERVAL and COUNT", word),
+                "to measure a program of that name, put -- before it"};
+  }
+}
+
+CpiOptions parse_cpi_options(Arguments arguments, Console& console) {
+  CpiOptions options;
+  MonitorRequest& request = options.request;
+  const OptionParser parser = make_parser(options, console);
+  // Options may stand between the numbers and after them.
+  while (true) {
+    std::vector<std::string> words = parser.parse(arguments, OptionParser::Words::after_options);
+    const std::size_t first = arguments.size() - words.size();
+    if (words.empty() || (first > 0 && arguments[first - 1] == "--") || !parse_double(words.front())) {
+      request.target.command = std::move(words);
+      break;
+    }
+    take_number(words.front(), options);
+    arguments = arguments.subspan(first + 1);
+  }
+  if (request.target.names_tasks() && (!request.target.cpus.empty() || request.target.whole_system)) {
+    throw Error{"-p cannot be combined with -c or -a", "choose either processes or CPUs"};
+  }
+  if (request.events.empty()) request.events = {"PERF_COUNT_HW_CPU_CYCLES", "PERF_COUNT_HW_INSTRUCTIONS"};
+  if (request.interval == Nanoseconds{} && request.target.command.empty()) request.interval = std::chrono::seconds{1};
+  return options;
+}
+
+}  // namespace
+
+int run_cpi(Arguments arguments, Console& console) {
+  CpiOptions options = parse_cpi_options(arguments, console);
+  const bool has_command = !options.request.target.command.empty();
+  std::optional<FileSink> file;
+  if (!options.file.empty()) file.emplace(options.file);
+  FileSink& standard = has_command ? console.err : console.out;
+  FileSink& out = file ? *file : standard;
+  const auto kernel = make_linux_kernel();
+  if (options.list_events) {
+    for (const std::string& name : list_event_names(*kernel, "")) out.write(printable(name) + "\n");
+    return 0;
+  }
+
+  options.request.output_fd = out.fd();
+  EventMonitor monitor{*kernel, "", options.request, console.notifier()};
+  for (std::int64_t written = 0; written != options.count && !out.closed(); ++written) {
+    const auto totals = monitor.next();
+    if (!totals) break;
+    if (options.csv && written == 0) out.write(cpi_csv_header(*options.csv));
+    out.write(options.csv ? cpi_csv_rows(*options.csv, monitor.watchlist(), *totals)
+                          : cpi_text(monitor.watchlist(), *totals));
+  }
+  // COUNT ends the output, not the command.
+  while (has_command && monitor.next()) {
+  }
+  return monitor.status();
+}
+
+}  // namespace ptool
