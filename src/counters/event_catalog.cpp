@@ -161,6 +161,9 @@ CatalogEvent EventCatalog::find(const std::string& name, Mode mode) {
   const Mode wanted = spelling.mode == Mode::all ? mode : spelling.mode;
   auto event = with_context(formatted("event '{}'", name), [&] {
     if (has_other_modifiers(trim(name), spelling)) throw Error{"its only modifiers can be u and k"};
+    if (matches_wildcard("*[/,]cpu=*", name) || matches_wildcard("*[/,]percore*", name)) {
+      throw Error{"its terms cannot choose where it counts"};
+    }
     auto found = from_kernel(spelling, wanted);
     if (!found && !has_libpfm_modifier(name)) found = from_models(spelling, wanted);
     if (!found && spelling.pmu.empty()) found = from_libpfm(name, mode);

@@ -51,7 +51,8 @@ std::optional<CounterConfig> encode_with_libpfm(const std::string& name, Mode mo
   const int levels = (mode == Mode::kernel ? 0 : PFM_PLM3) | (mode == Mode::user ? 0 : PFM_PLM0);
   const int status = pfm->encode(name.c_str(), levels, PFM_OS_PERF_EVENT, &argument);
   if (status == PFM_ERR_NOTFOUND) return std::nullopt;
-  if (status != PFM_SUCCESS) throw Error{formatted("libpfm4 cannot encode '{}': {}", name, pfm->describe(status))};
+  if (status != PFM_SUCCESS) throw Error{formatted("libpfm4 cannot encode it: {}", pfm->describe(status))};
+  if (attr.exclude_user != 0 && attr.exclude_kernel != 0) throw Error{"it counts neither user mode nor the kernel"};
   CounterConfig config{.type = attr.type, .config = {attr.config, attr.config1, attr.config2}};
   if (attr.exclude_user != attr.exclude_kernel) config.mode = attr.exclude_user != 0 ? Mode::kernel : Mode::user;
   config.exclude_host = attr.exclude_host != 0;

@@ -127,6 +127,10 @@ std::vector<CatalogEvent> countable_events(Kernel& kernel, const std::string& ro
   for (const std::string& name : names) events.push_back(checker.find(name, Mode::all));
   for (CatalogEvent& event : events) {
     checker.check_access(event, target.request());
+    const bool on_some_types = event.on_core && event.instances.size() < machine.core_pmus().size();
+    if (on_some_types && event.name.find(event.instances.front().pmu) == std::string::npos) {
+      notify(formatted("only some core types have {}, such as {}", event.name, event.instances.front().pmu));
+    }
     checker.keep_what_opens(event, target.cpus());
     if (event.instances.front().per_package && target.request().follows_tasks()) {
       notify(formatted("{} counts whole packages, whatever runs on them", event.name));

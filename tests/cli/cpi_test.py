@@ -119,3 +119,4 @@ class Counting(Case):
             self.skipTest("built without libpfm4")
         result = self.ptool("cpi", "-e", "perf::PERF_COUNT_SW_PAGE_FAULTS:u=1,faults:u", "true")
         self.assertRegex(result.stderr, r"u=1\t([1-9]\d*)\nfaults:u\t\1\n")
+        self.assert_fails(["cpi", "-e", "perf::PERF_COUNT_SW_PAGE_FAULTS:u=0:k=0", "true"], "neither user mode")

@@ -106,6 +106,7 @@ TEST(EventCatalog, WhatCannotBeCountedAsWrittenIsAnError) {
   EXPECT_THAT(error_for("cycles:G"), HasSubstr("modifiers"));
   EXPECT_THAT(error_for("cpu/event=0x3c/H"), HasSubstr("modifiers"));
   EXPECT_THAT(error_for("cpu/event=0x1ff/"), HasSubstr("cannot take"));
+  EXPECT_THAT(error_for("cpu/event=0x3c,cpu=1/"), HasSubstr("where it counts"));
   EXPECT_THAT(error_for("cpu//"), HasSubstr("there is no event"));
   EXPECT_THAT(error_for("uncore_imc/cas_count_read/u"), HasSubstr("cannot tell user mode"));
   EXPECT_THAT(error_for("power/energy-pkg/"), HasSubstr("no PMU 'power'"));

@@ -72,6 +72,9 @@ class Cpi(Case):
             self.assertEqual(re.findall(r"(?m)^(.*)\t\d+$", output), events.split(","))
             self.assertNotIn("CPI", output)
 
+    def test_an_event_of_one_core_type_says_so(self):
+        self.assertIn("only some core types", self.cpi("adl", "-e", "slots", "0.05", "1").stderr)
+
     def test_offline_cpus(self):
         self.assert_cpi(self.cpi("adl --offline 4-7", "0.2", "1").stdout, self.true_cpi("adl", "--cpus", "0-3"))
         self.assertIn("CPU 2 is offline", self.cpi("spr --offline 2", "-c", "0-3", status=2).stderr)
