@@ -183,7 +183,7 @@ std::vector<std::string> EventCatalog::model_event_names() {
     for (const auto& entry : type.model->events) names.push_back(entry.first);
   }
   std::ranges::sort(names);
-  names.erase(std::ranges::unique(names).begin(), names.end());
+  names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;
 }
 
