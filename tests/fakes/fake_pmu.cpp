@@ -14,6 +14,11 @@ constexpr Nanoseconds turn = 4ms;
 
 bool is_hardware(const CounterConfig& event) { return event.type != PERF_TYPE_SOFTWARE; }
 
+/// A generic event names its core type in the high bits of its config.
+std::uint64_t pmu_of(const CounterConfig& event) {
+  return event.type == PERF_TYPE_HARDWARE ? event.config[0] >> PERF_PMU_TYPE_SHIFT : event.type;
+}
+
 }  // namespace
 
 bool FakePmu::fits(const std::vector<CounterConfig>& events, bool beside_others) const {
@@ -133,7 +138,7 @@ void FakePmu::run(std::vector<Group*>& groups, Nanoseconds span) {
   for (Group* group : groups) {
     group->enabled_ns += span.count();
     const bool hardware = is_hardware(group->events.front());
-    if (!hardware || !roams || group->events.front().type == pmu)
+    if (!hardware || !roams || pmu_of(group->events.front()) == pmu)
       (group->pinned || !hardware ? pinned : rotating).push_back(group);
   }
   for (std::size_t i = 0; i < rotating.size(); ++i) pinned.push_back(rotating[(now_ / turn + i) % rotating.size()]);
