@@ -63,3 +63,5 @@ foreach(script ${scripts})
     set_tests_properties(${folder}/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'PTOOL_[A-Z0-9]+ is not set'")
   endif()
 endforeach()
+# Each boots a kernel, which the first of them downloads.
+set_tests_properties(reference/counters_test reference/real_kernel_test PROPERTIES RESOURCE_LOCK arm_kernel)
