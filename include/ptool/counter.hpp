@@ -21,7 +21,7 @@ class PTOOL_EXPORT CounterError : public std::runtime_error {
     unavailable,    ///< This machine cannot count it, or not together with the others.
     not_permitted,  ///< This user may not count it.
     not_counted,    ///< The kernel never gave it a counter while it was started.
-    misuse,         ///< Such as a moved-from object, or the wrong thread.
+    misuse,         ///< Such as a moved-from object, or calibrating while counting.
   };
 
   CounterError(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
