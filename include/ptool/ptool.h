@@ -26,7 +26,7 @@ typedef enum ptool_status {
   PTOOL_UNAVAILABLE = 2,   /**< This machine cannot count it, or not together with the others. */
   PTOOL_NOT_PERMITTED = 3, /**< This user may not count it. */
   PTOOL_NOT_COUNTED = 4,   /**< The kernel never gave it a counter while it was started. */
-  PTOOL_MISUSE = 5,        /**< Such as a null pointer, an unknown flag, or the wrong thread. */
+  PTOOL_MISUSE = 5,        /**< Such as a null pointer or an unknown flag. */
   PTOOL_NO_MEMORY = 6,
   PTOOL_FAILED = 7 /**< Any other cause. */
 } ptool_status;

@@ -29,7 +29,7 @@ constexpr std::array<ErrorClass, 5> error_classes{{
     {Kind::unavailable, "UnavailableError", "This machine cannot count it, or not together with the others."},
     {Kind::not_permitted, "NotPermittedError", "This user may not count it."},
     {Kind::not_counted, "NotCountedError", "The kernel never gave it a counter while it was started."},
-    {Kind::misuse, "MisuseError", "Such as an unknown option, or the wrong thread."},
+    {Kind::misuse, "MisuseError", "Such as an unknown option, or calibrating while counting."},
 }};
 
 constexpr std::array<std::pair<std::string_view, Privilege>, 4> privileges{{
