@@ -1,0 +1,136 @@
+// The top-down report: one scope, one time range and one selected metric, which all its parts follow.
+import { el, setChildren } from './dom.js';
+import { heatMap } from './heat_map.js';
+import { Icicle } from './icicle.js';
+import { chartsOverTime } from './report_charts.js';
+import { metricsTable, scopesTable } from './report_tables.js';
+import { Run } from './run.js';
+import { hideTooltip, openPage } from './shell.js';
+import { SortableTable } from './table.js';
+import { TimeAxis } from './time_axis.js';
+
+const kindNames = {
+  global: 'Totals',
+  socket: 'Sockets',
+  die: 'Dies',
+  node: 'NUMA nodes',
+  core: 'Cores',
+  thread: 'CPUs',
+  task: 'Tasks',
+};
+
+const run = new Run(openPage());
+const axis = run.edges.length > 2 ? new TimeAxis(run.edges, { onRange: drawValues }) : null;
+const kinds = [...new Set(run.scopes.map(({ kind }) => kind))];
+const scopesOf = (kind) => run.scopes.filter((each) => each.kind === kind);
+const comparable = kinds.filter((kind) => scopesOf(kind).length > 1);
+
+let scope = run.scopes.find(({ metrics }) => metrics.some(({ level }) => level > 0)) ?? run.scopes[0];
+let selected = firstSelection();
+
+function firstSelection() {
+  const { values, bottleneck } = run.result(scope, null);
+  const shown = values.filter(({ status, metric }) => status !== 'absent' && metric.name !== 'Elapsed');
+  return (values[bottleneck] ?? shown[0])?.metric.name;
+}
+
+function card(id, title, controls, ...content) {
+  return el('section', { class: 'card', id }, el('div', { class: 'controls' }, el('h2', {}, title), controls), content);
+}
+
+const scopeChoice = el(
+  'select',
+  { id: 'scope', onchange: () => pickScope(run.scopes[scopeChoice.value]) },
+  kinds.map((kind) => {
+    const options = scopesOf(kind).map((each) => el('option', { value: run.scopes.indexOf(each) }, each.name));
+    return el('optgroup', { label: kindNames[kind] }, options);
+  }),
+);
+const rowChoice = el(
+  'select',
+  { id: 'rows', onchange: () => [drawHeatMap(), drawScopes()] },
+  comparable.map((kind) => el('option', { value: kind, selected: kind === comparable.at(-1) }, kindNames[kind])),
+);
+const metricChoice = el('select', { id: 'metric', onchange: () => selectMetric(metricChoice.value) });
+const [fromField, toField] = ['from', 'to'].map((id) => el('input', { id, type: 'number', step: 'any', onchange: typeRange }));
+const wholeRun = el('button', { type: 'button', id: 'whole-run', onclick: () => axis.setRange(null) }, 'Whole run');
+const icicle = new Icicle(selectMetric);
+const [charts, heat] = [el('div'), el('div')];
+const [metrics, scopes] = [new SortableTable(), new SortableTable()];
+
+/** The range takes the steps whose middles lie between the two times. */
+function typeRange() {
+  const middles = run.edges.slice(1).map((end, i) => (run.edges[i] + end) / 2);
+  const before = (field) => middles.filter((middle) => middle < Number(field.value)).length;
+  const from = Math.min(before(fromField), axis.steps - 1);
+  axis.setRange({ from, to: Math.max(before(toField), from + 1) });
+}
+
+function pickScope(picked) {
+  scope = picked;
+  if (!scope.metrics.some(({ name }) => name === selected)) selected = firstSelection();
+  selectMetric(selected);
+}
+
+function selectMetric(name) {
+  selected = name;
+  scopeChoice.value = run.scopes.indexOf(scope);
+  const option = ({ name: value, level }) => el('option', { value }, '\u2003'.repeat(Math.max(level - 1, 0)) + value);
+  setChildren(metricChoice, scope.metrics.map(option));
+  metricChoice.value = selected;
+  if (axis) setChildren(charts, chartsOverTime(run, axis, scope, selected));
+  drawHeatMap();
+  drawValues();
+}
+
+function drawHeatMap() {
+  const metric = scope.metrics.find(({ name }) => name === selected);
+  if (!axis || !metric || comparable.length === 0) return;
+  const key = `${selected} ${rowChoice.value}`;
+  if (heat.dataset.shows === key) return;
+  heat.dataset.shows = key;
+  const members = scopesOf(rowChoice.value);
+  const rows = members.map((each) => ({ name: each.name, values: run.series(each, [selected])[0] }));
+  const help = 'Double-click a row, or press Enter, to show that scope. Hatched cells have no reliable value.';
+  hideTooltip();
+  setChildren(heat, heatMap(axis, metric, rows, (row) => pickScope(members[row])), el('p', { class: 'note' }, help));
+}
+
+function drawScopes() {
+  const rows = scopesOf(rowChoice.value).map((each) => ({ scope: each, result: run.result(each, axis?.range ?? null) }));
+  scopes.show(...scopesTable(rows, selected, pickScope));
+}
+
+function drawValues() {
+  const range = axis?.range ?? null;
+  const result = run.result(scope, range);
+  icicle.show(result, selected);
+  metrics.show(...metricsTable(result, selectMetric));
+  drawScopes();
+  if (!axis) return;
+  fromField.value = run.edges[range?.from ?? 0].toFixed(3);
+  toField.value = run.edges[range?.to ?? axis.steps].toFixed(3);
+  wholeRun.disabled = !range;
+}
+
+function timeNote() {
+  const summed = `To keep the page small, the counts of up to ${run.intervalsPerStep} intervals are summed into each step. `;
+  const help = 'Drag across a plot, or use Shift and the arrow keys, to compute the tree and the tables for that time.';
+  return el('p', { class: 'note' }, run.intervalsPerStep > 1 && summed, help);
+}
+
+setChildren(
+  document.getElementById('explorer'),
+  el(
+    'div',
+    { class: 'card controls view' },
+    el('label', {}, 'Scope', scopeChoice),
+    el('label', {}, 'Metric', metricChoice),
+    axis && [el('label', {}, 'From second', fromField), el('label', {}, 'to', toField), wholeRun],
+  ),
+  icicle.element,
+  axis && card('time', 'Over time', null, charts, timeNote()),
+  comparable.length > 0 && card('scopes', 'Side by side', el('label', {}, 'Rows', rowChoice), heat, scopes.element),
+  card('metrics', 'All metrics', null, metrics.element),
+);
+selectMetric(selected);
