@@ -14,7 +14,7 @@ target_link_libraries(test_fakes PUBLIC test_support ptool_measure)
 set_source_files_properties(fakes/fake_pmu.cpp fakes/fake_run.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 # One test program for each folder of src.
-foreach(layer base machine model counts plan counters recording analysis measure output library cli)
+foreach(layer base machine model counts plan counters recording analysis measure output page library cli)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   if(sources)
     add_executable(${layer}_test ${sources})
@@ -65,3 +65,16 @@ foreach(script ${scripts})
 endforeach()
 # Each boots a kernel, which the first of them downloads.
 set_tests_properties(reference/counters_test reference/real_kernel_test PROPERTIES RESOURCE_LOCK arm_kernel)
+
+# The pages, in a browser. .ci/run installs what they need; without it they are listed as not run.
+find_program(NODE node)
+find_program(CHROMIUM chromium)
+file(GLOB scripts CONFIGURE_DEPENDS page/*_test.js)
+foreach(script ${scripts})
+  cmake_path(GET script STEM name)
+  add_test(NAME page/${name} COMMAND ${NODE} ${script})
+  set_tests_properties(page/${name} PROPERTIES ENVIRONMENT "PTOOL=$<TARGET_FILE:ptool>;CHROMIUM=${CHROMIUM}")
+  if(NOT NODE OR NOT CHROMIUM OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/page/node_modules)
+    set_tests_properties(page/${name} PROPERTIES DISABLED ON)
+  endif()
+endforeach()

@@ -21,7 +21,13 @@ function childrenByParent(values) {
 /** Deeper nodes overlap, so children that add up to more than their parent are narrowed to fit it. */
 function place(children, path, size, box, boxes) {
   const sizes = children.get(path).map(({ value }) => Math.max(value, 0));
-  const scale = box.width / Math.max(size, sizes.reduce((sum, each) => sum + each, 0), Number.MIN_VALUE);
+  const scale =
+    box.width /
+    Math.max(
+      size,
+      sizes.reduce((sum, each) => sum + each, 0),
+      Number.MIN_VALUE,
+    );
   let { left } = box;
   children.get(path).forEach((value, i) => {
     const own = { value, left, width: sizes[i] && sizes[i] * scale, depth: box.depth + 1 };
@@ -75,7 +81,10 @@ export class Icicle {
     const root = this.#result.values.find(({ metric }) => metric.path === this.#zoom);
     const whole = { value: root, left: 0, width: 1, depth: root ? 0 : -1 };
     const boxes = place(children, this.#zoom, root?.value ?? 100, whole, root ? [whole] : []);
-    setChildren(this.#nodes, boxes.map((box) => this.#node(box, children)));
+    setChildren(
+      this.#nodes,
+      boxes.map((box) => this.#node(box, children)),
+    );
     const levels = Math.max(...this.#result.values.map(({ metric }) => metric.level));
     this.#nodes.style.height = `${rowHeight * levels}px`;
     this.#drawCrumbs();
@@ -87,7 +96,8 @@ export class Icicle {
     const { metric } = value;
     const isBottleneck = this.#result.values[this.#result.bottleneck] === value;
     const press = () => {
-      if (children.get(metric.path).length > 0) this.#zoom = metric.path === this.#zoom ? parentPath(metric) : metric.path;
+      if (children.get(metric.path).length > 0)
+        this.#zoom = metric.path === this.#zoom ? parentPath(metric) : metric.path;
       this.#onSelect(metric.name);
     };
     const label = `${metric.name}: ${quantityText(value)}${isBottleneck ? ', the bottleneck' : ''}`;

@@ -52,7 +52,9 @@ const rowChoice = el(
   comparable.map((kind) => el('option', { value: kind, selected: kind === comparable.at(-1) }, kindNames[kind])),
 );
 const metricChoice = el('select', { id: 'metric', onchange: () => selectMetric(metricChoice.value) });
-const [fromField, toField] = ['from', 'to'].map((id) => el('input', { id, type: 'number', step: 'any', onchange: typeRange }));
+const [fromField, toField] = ['from', 'to'].map((id) =>
+  el('input', { id, type: 'number', step: 'any', onchange: typeRange }),
+);
 const wholeRun = el('button', { type: 'button', id: 'whole-run', onclick: () => axis.setRange(null) }, 'Whole run');
 const icicle = new Icicle(selectMetric);
 const [charts, heat] = [el('div'), el('div')];
@@ -93,11 +95,18 @@ function drawHeatMap() {
   const rows = members.map((each) => ({ name: each.name, values: run.series(each, [selected])[0] }));
   const help = 'Double-click a row, or press Enter, to show that scope. Hatched cells have no reliable value.';
   hideTooltip();
-  setChildren(heat, heatMap(axis, metric, rows, (row) => pickScope(members[row])), el('p', { class: 'note' }, help));
+  setChildren(
+    heat,
+    heatMap(axis, metric, rows, (row) => pickScope(members[row])),
+    el('p', { class: 'note' }, help),
+  );
 }
 
 function drawScopes() {
-  const rows = scopesOf(rowChoice.value).map((each) => ({ scope: each, result: run.result(each, axis?.range ?? null) }));
+  const rows = scopesOf(rowChoice.value).map((each) => ({
+    scope: each,
+    result: run.result(each, axis?.range ?? null),
+  }));
   scopes.show(...scopesTable(rows, selected, pickScope));
 }
 

@@ -27,7 +27,10 @@ function treeChart(axis, title, series) {
 export function chartsOverTime(run, axis, scope, selectedName) {
   const seriesOf = (has, color) => {
     const metrics = scope.metrics.filter(has);
-    const columns = run.series(scope, metrics.map(({ name }) => name));
+    const columns = run.series(
+      scope,
+      metrics.map(({ name }) => name),
+    );
     return metrics
       .map((metric, i) => ({ metric, name: metric.name, values: columns[i], color: color(metric, i) }))
       .filter(({ values }) => values.some(isNumber));

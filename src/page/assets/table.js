@@ -39,14 +39,24 @@ export class SortableTable {
   #heading(column) {
     const direction = this.#order?.title === column.title && (this.#order.direction > 0 ? 'ascending' : 'descending');
     const button = column.key && el('button', { type: 'button', onclick: () => this.#sortBy(column) }, column.title);
-    return el('th', { scope: 'col', class: column.numeric && 'number', 'aria-sort': direction }, button ?? column.title);
+    return el(
+      'th',
+      { scope: 'col', class: column.numeric && 'number', 'aria-sort': direction },
+      button ?? column.title,
+    );
   }
 
   #draw() {
     const key = this.#columns.find((column) => column.title === this.#order?.title)?.key;
     const rows = key ? [...this.#rows].sort((a, b) => compare(key(a), key(b), this.#order.direction)) : this.#rows;
     const cell = (column, row) => el('td', { class: column.numeric && 'number' }, (column.cell ?? column.key)(row));
-    const body = rows.slice(0, this.#shown).map((row) => el('tr', {}, this.#columns.map((column) => cell(column, row))));
+    const body = rows.slice(0, this.#shown).map((row) =>
+      el(
+        'tr',
+        {},
+        this.#columns.map((column) => cell(column, row)),
+      ),
+    );
     const showMore = () => {
       this.#shown *= 3;
       this.#draw();
@@ -54,7 +64,20 @@ export class SortableTable {
     const left = rows.length - body.length;
     setChildren(
       this.element,
-      el('table', {}, el('thead', {}, el('tr', {}, this.#columns.map((each) => this.#heading(each)))), el('tbody', {}, body)),
+      el(
+        'table',
+        {},
+        el(
+          'thead',
+          {},
+          el(
+            'tr',
+            {},
+            this.#columns.map((each) => this.#heading(each)),
+          ),
+        ),
+        el('tbody', {}, body),
+      ),
       left > 0 && el('p', {}, el('button', { type: 'button', onclick: showMore }, `Show more (${left} left)`)),
     );
   }

@@ -105,7 +105,8 @@ export class TimeAxis {
     });
     plot.addEventListener('pointermove', (event) => {
       if (event.buttons === 0) press = null;
-      if (press && (press.dragged ||= Math.abs(event.clientX - press.x) >= leastDrag)) {
+      if (press && Math.abs(event.clientX - press.x) >= leastDrag) press.dragged = true;
+      if (press?.dragged) {
         plot.setPointerCapture(event.pointerId);
         this.#showRange(spanning(stepOf(press.x), stepOf(event.clientX)));
       }
