@@ -56,6 +56,13 @@ void Analyzer::choose_again() {
   for (ModelAnalysis& core : cores_) core.choose_again();
 }
 
+Analyzer Analyzer::for_scopes(std::vector<ScopeKind> kinds) const {
+  Analyzer other = *this;
+  other.options_.scopes = std::move(kinds);
+  other.known_places_ = 0;
+  return other;
+}
+
 void Analyzer::analyze(const Layout& layout, const Counts& counts) {
   if (known_places_ != layout.places.size()) find_all_scopes(layout);
   counted_.assign(layout.measurements.size(), false);
@@ -139,6 +146,8 @@ bool Analyzer::append_system_values(const Layout& layout, const Counts& counts, 
 
 ScopeReport& Analyzer::add_report(const Scope& scope, const std::string& core_type) {
   if (reports_in_use_ == report_.scopes.size()) report_.scopes.emplace_back();
+  scope_indexes_.resize(reports_in_use_);
+  scope_indexes_.push_back(&scope - scopes_.data());
   ScopeReport& report = report_.scopes[reports_in_use_++];
   report.kind = scope.kind;
   report.label = scope.label;
@@ -161,7 +170,12 @@ void Analyzer::mark_idle_scopes() {
     report.idle = report.kind != ScopeKind::global &&
                   cycles_of(report) < share * busiest.at(static_cast<std::size_t>(report.kind));
   }
-  if (options_.idle_threshold) std::erase_if(report_.scopes, [](const ScopeReport& report) { return report.idle; });
+  if (!options_.idle_threshold) return;
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < report_.scopes.size(); ++i) {
+    if (!report_.scopes[i].idle) scope_indexes_[kept++] = scope_indexes_[i];
+  }
+  std::erase_if(report_.scopes, [](const ScopeReport& report) { return report.idle; });
 }
 
 }  // namespace ptool

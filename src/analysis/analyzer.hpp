@@ -29,8 +29,16 @@ class Analyzer {
   const Report& summary(const Layout& layout, const Counts& counts);
   /// Asks for the metrics again before the next window.
   void choose_again();
+  /// One that differs only in its scopes.
+  [[nodiscard]] Analyzer for_scopes(std::vector<ScopeKind> kinds) const;
 
+  [[nodiscard]] const RunInfo& info() const { return info_; }
   [[nodiscard]] const std::vector<ModelAnalysis>& cores() const { return cores_; }
+  [[nodiscard]] const ModelAnalysis& system() const { return system_; }
+  /// Those of the last window, with or without a result.
+  [[nodiscard]] const std::vector<Scope>& scopes() const { return scopes_; }
+  /// What the last report's scope of that index adds up.
+  [[nodiscard]] const Scope& scope_of(std::size_t index) const { return scopes_[scope_indexes_[index]]; }
 
  private:
   void analyze(const Layout& layout, const Counts& counts);
@@ -52,6 +60,7 @@ class Analyzer {
   std::vector<Scope> scopes_;
   std::vector<bool> counted_;
   Report report_;
+  std::vector<std::size_t> scope_indexes_;  ///< For each of the report's scopes.
   std::size_t reports_in_use_ = 0;
   IntervalSpread spread_;
   int intervals_ = 0;

@@ -20,19 +20,21 @@ void ModelAnalysis::prepare(const Layout& layout, const std::vector<bool>& count
   }
 }
 
+std::size_t ModelAnalysis::cpu_count(const Scope& scope) const {
+  // A task has no number of CPUs, and a description may not say which CPUs are of which type.
+  const bool knows_cpus =
+      info_->subject != Subject::tasks && (type_->label.empty() || type_->pmu.cpus || scope.kind >= ScopeKind::core);
+  return std::ranges::count_if(scope.cpus, [&](int cpu) { return knows_cpus && type_->has_cpu(cpu); });
+}
+
 bool ModelAnalysis::append_values(const Layout& layout, const Counts& counts, const Scope& scope,
                                   std::vector<Value>& values) {
   values.resize(values.size() + list_.metrics.size());
   const std::span<Value> own = std::span{values}.last(list_.metrics.size());
-  // A task has no number of CPUs, and a description may not say which CPUs are of which type.
-  const bool knows_cpus =
-      info_->subject != Subject::tasks && (type_->label.empty() || type_->pmu.cpus || scope.kind >= ScopeKind::core);
-  const auto cpus = std::ranges::count_if(scope.cpus, [&](int cpu) { return knows_cpus && type_->has_cpu(cpu); });
   const Adder adder{layout, counts, binding_, !type_->label.empty()};
-  const bool counted =
-      evaluator_.evaluate(adder, binding_, scope, {counts.seconds, static_cast<std::size_t>(cpus)}, own);
+  const bool counted = evaluator_.evaluate(adder, binding_, scope, {counts.seconds, cpu_count(scope)}, own);
   for (std::size_t i = 0; i < own.size(); ++i) {
-    own[i].metric = &type_->model->metrics[list_.metrics[i]];
+    own[i].metric = &metric(i);
     own[i].requested = std::ranges::count(list_.requested, list_.metrics[i]) > 0;
   }
   judge_.check(own);

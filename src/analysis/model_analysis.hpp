@@ -26,6 +26,14 @@ class ModelAnalysis {
 
   [[nodiscard]] const CoreType& type() const { return *type_; }
   [[nodiscard]] const Binder& binder() const { return binder_; }
+  /// These three are as the last prepare() left them.
+  [[nodiscard]] const Binding& binding() const { return binding_; }
+  [[nodiscard]] const Judge& judge() const { return judge_; }
+  [[nodiscard]] const Metric& metric(std::size_t position) const {
+    return type_->model->metrics[list_.metrics[position]];
+  }
+  /// How many of the scope's CPUs are of this type; 0 if that is not known.
+  [[nodiscard]] std::size_t cpu_count(const Scope& scope) const;
   void choose_again() { chosen_ = false; }
 
   /// `counted` says, by measurement, which have a count anywhere in the window.

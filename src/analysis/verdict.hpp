@@ -12,16 +12,7 @@ namespace ptool {
 /// Says of computed values which are impossible, which are over their thresholds, and which is the bottleneck.
 class Judge {
  public:
-  Judge() = default;
-  /// `metrics` are indexes into the model's, in order.
-  Judge(const Model& model, std::span<const int> metrics);
-
-  /// `values` has one for each metric.
-  void check(std::span<Value> values);
-  /// The judged values are the first of the report's.
-  void find_bottleneck(ScopeReport& report) const;
-
- private:
+  /// How one metric is judged.
   struct Entry {
     int parent = -1;           ///< Its position among the values; -1 if it has none there.
     std::size_t siblings = 0;  ///< How many children its parent has in the model.
@@ -29,6 +20,17 @@ class Judge {
     Program condition;         ///< Or any other.
   };
 
+  Judge() = default;
+  /// `metrics` are indexes into the model's, in order.
+  Judge(const Model& model, std::span<const int> metrics);
+
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  /// `values` has one for each metric.
+  void check(std::span<Value> values);
+  /// The judged values are the first of the report's.
+  void find_bottleneck(ScopeReport& report) const;
+
+ private:
   void check_ranges(std::span<Value> values) const;
   void apply_thresholds(std::span<Value> values);
   /// The highest candidate among the children of `parent`, and the next; -1 for none.

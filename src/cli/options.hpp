@@ -65,6 +65,8 @@ struct OutputOptions {
   bool raw = false;
   std::string title;
   std::string xlsx;
+  std::string html;
+  bool graph = false;
   std::string raw_csv;
   std::string perf_summary;
 };

@@ -13,6 +13,7 @@ void add_rare_layout_options(OptionParser& parser, Options& options) {
   parser.value("-V,--valcsv", "FILE", "", output.raw_csv);
   parser.value("--perf-summary", "FILE", "", output.perf_summary);
   parser.value("--title", "TEXT", "", output.title);
+  parser.flag("--graph", "", output.graph);
   parser.flag("--desc", "", [&output] { output.describe = true; });
   parser.flag("--no-area", "", [&output] { output.lines.area = false; });
   parser.flag("--no-mux", "", [&output] { output.lines.coverage = false; });
@@ -44,6 +45,10 @@ void add_output_options(OptionParser& parser, Options& options) {
                });
   parser.flag("--flat", "a line for each value, instead of the tree", output.flat);
   parser.flag("--columns", "a column for each scope", output.columns);
+  parser.value("--html", "FILE", "also write a page to explore in a browser", [&output](const std::string& path) {
+    if (path.empty()) throw Error{"it needs the name of a file"};
+    output.html = path;
+  });
   parser.value("--xlsx", "FILE", "also write a workbook with charts", output.xlsx);
   parser.value("--perf-output", "FILE", "save the counts, for --import", output.perf_output);
   parser.flag("--no-desc", "do not explain the bottleneck", [&output] { output.describe = false; });

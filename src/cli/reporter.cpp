@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/scopes.hpp"
+#include "base/byte_source.hpp"
 #include "base/format.hpp"
 #include "measure/pipeline.hpp"
 #include "output/csv_output.hpp"
@@ -13,6 +14,7 @@
 #include "output/text_output.hpp"
 #include "output/trace_output.hpp"
 #include "output/xlsx_output.hpp"
+#include "page/html_output.hpp"
 
 namespace ptool {
 namespace {
@@ -67,6 +69,7 @@ Reporter::Reporter(const Options& options, Console& console, FileSink& stream)
   if (!output.perf_summary.empty()) total_file_ = &files_.open(output.perf_summary, Growth::whole);
   if (!output.raw_csv.empty()) counts_file_ = &files_.open(output.raw_csv, growth);
   if (!output.xlsx.empty()) workbook_file_ = &files_.open(output.xlsx, Growth::whole);
+  if (!output.html.empty()) page_file_ = &files_.open(output.html, Growth::whole);
   if (!output.prometheus.empty()) {
     files_.require_unused(output.prometheus);
     prometheus_file_.emplace(output.prometheus);
@@ -81,6 +84,7 @@ void Reporter::begin(const RunInfo& info, const Processor& processor) {
          .has_scopes = processor.hybrid(),
          .metrics_unasked =
              !options_.imports.empty() && !info.planned_by_ptool && !options_.metrics.selection.is_explicit()});
+  if (page_ != nullptr) page_->describe(info);
 }
 
 void Reporter::begin(OutputContext context) {
@@ -92,6 +96,7 @@ void Reporter::begin(OutputContext context) {
   context.verbose = output.verbose;
   context.describe = output.describe;
   context.describe_all = output.long_descriptions;
+  if (page_file_ != nullptr) add_page(context);
   if (!output.title.empty()) context.note = output.title + (context.note.empty() ? "" : ", ") + context.note;
 
   if (output.raw) {
@@ -109,6 +114,17 @@ void Reporter::begin(OutputContext context) {
   }
   if (prometheus_file_) outputs_.push_back(make_prometheus_output(*prometheus_file_, context));
   if (workbook_file_ != nullptr) outputs_.push_back(make_xlsx_output(*workbook_file_, context, console_.notifier()));
+}
+
+void Reporter::add_page(const OutputContext& context) {
+  std::string title = options_.output.title.empty() ? context.target : options_.output.title;
+  if (title.empty() && !options_.imports.empty()) {
+    title = input_name(options_.imports.front());
+    title.erase(0, title.rfind('/') + 1);
+  }
+  auto page = std::make_unique<HtmlOutput>(*page_file_, std::move(title), context, console_.notifier());
+  page_ = page.get();
+  outputs_.push_back(std::move(page));
 }
 
 void Reporter::add_results(OutputFile& file, const OutputContext& context, std::optional<ScopeKind> kind) {
@@ -141,7 +157,9 @@ const Report& Reporter::run(Source& source, Analyzer& analyzer, bool live) {
     info.has_intervals = info.repeated = false;
     RecordingWriter{*total_file_, info}.write(source.layout(), *summary.counts);
   }
+  if (page_ != nullptr) page_->set_origin(analyzer, total_);
   write_summary(summary);
+  if (options_.output.graph) console_.notice(formatted("the graph is in {}", options_.output.html));
   notify_about_quality(summary, live, console_.notifier());
   return summary;
 }

@@ -14,6 +14,8 @@
 
 namespace ptool {
 
+class HtmlOutput;
+
 /// All that a run writes. Its files are opened at once, so that a bad path is found before anything is measured.
 class Reporter {
  public:
@@ -38,6 +40,7 @@ class Reporter {
   std::function<void(const Report&)> after_interval;
 
  private:
+  void add_page(const OutputContext& context);
   void add_results(OutputFile& file, const OutputContext& context, std::optional<ScopeKind> kind);
 
   const Options& options_;
@@ -49,6 +52,8 @@ class Reporter {
   OutputFile* total_file_ = nullptr;
   OutputFile* counts_file_ = nullptr;
   OutputFile* workbook_file_ = nullptr;
+  OutputFile* page_file_ = nullptr;
+  HtmlOutput* page_ = nullptr;  ///< One of `outputs_`.
   std::optional<AtomicFile> prometheus_file_;
   std::optional<RecordingWriter> recorder_;
   Counts total_;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <climits>
 #include <set>
+#include <utility>
 
 #include "base/format.hpp"
 #include "cli/options.hpp"
@@ -15,7 +16,7 @@ struct Legacy {
   std::string_view instead;  ///< Empty if it is accepted without effect.
 };
 
-constexpr std::array<Legacy, 17> legacy_options{{
+constexpr std::array<Legacy, 16> legacy_options{{
     {"--exclusive", false, ""},
     {"--weak", false, ""},
     {"--no-group", false, ""},
@@ -24,16 +25,28 @@ constexpr std::array<Legacy, 17> legacy_options{{
     {"--ignore-errata", false, ""},
     {"--handle-errata", false, ""},
     {"--force-events", true, ""},
+    {"--graph-cpu", true, ""},
     {"--tsx", false, "define transaction metrics in a --model file"},
     {"--aux", false, "ptool has one tree for each small core; -m shows the rest"},
     {"--fp16", false, "the models count half-precision operations wherever Intel's files do"},
     {"--hbm-only", false, "give Intel's HBM formulas in a --model file"},
     {"--ret-latency", true, "override the latencies' definitions in a --model file, or use --vendor-data"},
     {"--sample-repeat", true, "run the command that --show-sample prints as often as needed"},
-    {"--graph", false, "use --xlsx for charts, or --json and open it in Perfetto"},
-    {"--graph-cpu", true, "use --core with --xlsx or --json"},
     {"--event", true, "define a metric on that event in a --model file"},
 }};
+
+/// As in toplev, -o names the picture, which takes the place of the intervals' text.
+void turn_graph_into_page(Options& options, bool is_live) {
+  OutputOptions& output = options.output;
+  if (output.html.empty()) {
+    output.html = output.file.empty() ? "ptool" : std::exchange(output.file, {});
+    if (output.html != "-" && !output.html.ends_with(".html")) output.html += ".html";
+  }
+  output.silent = output.summary = true;
+  CountingOptions& counting = options.counting;
+  const bool reruns = counting.repeats > 1 || counting.no_multiplex || counting.drilldown;
+  if (is_live && counting.interval_ms == 0 && !reruns) counting.interval_ms = 100;
+}
 
 }  // namespace
 
@@ -79,6 +92,10 @@ void check_run_options(Options& options) {
   CountingOptions& counting = options.counting;
   const TargetRequest& target = counting.target;
   const bool is_live = options.imports.empty() && !options.gen_script;
+  if (options.output.graph) turn_graph_into_page(options, is_live);
+  if (options.gen_script && !options.output.html.empty()) {
+    throw Error{"a collection script writes no page", "give --html to --import"};
+  }
   if (!is_live && (counting.drilldown || options.sample.run || !counting.control.empty())) {
     throw Error{"--drilldown, --run-sample and --control need a live run"};
   }

@@ -27,6 +27,7 @@ class Program {
   Program() = default;
   explicit Program(std::vector<Step> steps) : steps_(std::move(steps)) {}
 
+  [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
   [[nodiscard]] bool empty() const { return steps_.empty(); }
   [[nodiscard]] bool is_constant() const { return steps_.size() == 1 && steps_.front().op == Operator::constant; }
   /// The slots that it reads, sorted.
