@@ -52,12 +52,13 @@ void LiveSource::start() {
     }
   }
   if (!options_.paused) set_counting(true);
+  // As at every edge of a window, the clock comes before the reads, so that the time they take cancels out.
+  origin_ = window_start_ = last_full_read_ = paused_since_ = kernel_.now();
   // Enabling many CPUs takes time, which belongs to no window. A command's own counters wait for its exec.
   if (info_.subject == Subject::cpus) {
     meters_->read(0, true);
     meters_->finish(counts_, shortest_slice);
   }
-  origin_ = window_start_ = last_full_read_ = paused_since_ = kernel_.now();
   time_paused_ = 0ns;
   if (options_.delay == 0ns) clock_.begin();
 }

@@ -66,6 +66,7 @@ void FakePmu::set_enabled(int leader, bool enabled) { groups_.at(leader).enabled
 
 int FakePmu::read(int leader, std::span<std::uint64_t> words) {
   ++reads_;
+  if (options_.read_time > 0ns) advance_to(now_ + options_.read_time);
   const Group& group = groups_.at(leader);
   words[0] = group.dissolved ? 1 : group.events.size();
   words[1] = static_cast<std::uint64_t>(group.enabled_ns);

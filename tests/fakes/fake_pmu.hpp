@@ -23,6 +23,7 @@ struct FakePmuOptions {
   Rates rates = [](const CounterConfig&, int, std::int64_t) { return 1.0; };
   /// The PMU type that a task runs on, or 0 while it sleeps.
   std::function<std::uint32_t(std::int64_t millisecond)> task_pmu = [](std::int64_t) { return 4U; };
+  Nanoseconds read_time{};  ///< How long each read takes.
   /// The run ends this long after it began.
   Nanoseconds duration = std::chrono::seconds{1};
 };

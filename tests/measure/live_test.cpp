@@ -74,6 +74,13 @@ TEST(Live, IntervalsKeepToTheClockAndEndWithAPartialOne) {
   EXPECT_EQ(run.value("Memory_Bound").coverage, 1) << "level 2 needs no multiplexing here, so it is the default";
 }
 
+TEST(Live, SlowReadsDoNotAddToTheFirstInterval) {
+  FakeRun run{test::intel_machine(sapphire_rapids, 4, 1), {.general = 8, .read_time = 2ms}, whole_system(1)};
+  run.run({.interval = 100ms});
+  const Report& first = run.intervals.front();
+  EXPECT_NEAR(first.scopes.front().find("Cycles")->value / first.seconds, 4e9, 1e6);
+}
+
 TEST(Live, PlansAroundCountersThatOthersHold) {
   for (const FakePmuOptions& pmu : {FakePmuOptions{.watchdog = true}, {.stolen = 1}, {.stolen = 2, .watchdog = true}}) {
     FakePmuOptions options = pmu;
