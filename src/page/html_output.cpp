@@ -37,7 +37,7 @@ std::vector<Fact> HtmlOutput::facts(const Report& summary) const {
           {"Host", info.machine.host},
           {"Topology", topology(info.machine)},
           {"Measured", context_.target},
-          {"Options", shell_join(info.options)},
+          {"Options", join(info.options, " ")},
           {"Started", info.started},
           {"Duration", summary.seconds > 0 ? readable_seconds(summary.seconds) : ""},
           {"Note", context_.note}};

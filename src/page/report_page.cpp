@@ -90,7 +90,7 @@ Html level_one(const ScopeReport& scope, const Families& families) {
 
 Html key_figures(const ScopeReport& scope) {
   std::vector<Fact> figures;
-  for (const std::string_view name : {"CPI", "IPC", "Instructions", "CPUs_Utilized", "Frequency", "Package_Power"}) {
+  for (const std::string_view name : {"CPI", "Instructions", "CPUs_Utilized", "Frequency", "Package_Power"}) {
     if (const Value* value = scope.find(name)) figures.push_back({std::string{name}, quantity(*value)});
   }
   return figures_list(figures);

@@ -4,7 +4,7 @@ import { runProgram } from './program.js';
 /** From the most to the least trusted, as in analysis/report.hpp. */
 export const statuses = ['ok', 'estimate', 'unreliable', 'absent'];
 
-const leastMultiplexedSeconds = 0.01;
+export const leastMultiplexedSeconds = 0.01;
 
 export function downgrade(value, status, reason) {
   if (statuses.indexOf(status) > statuses.indexOf(value.status)) Object.assign(value, { status, reason });

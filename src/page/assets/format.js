@@ -15,7 +15,7 @@ export function fixed(value, decimals) {
 export function readable(value, magnitude = value) {
   if (!isNumber(value)) return '–';
   let size = Math.abs(magnitude);
-  if (size === 0) return fixed(value, 0);
+  if (size === 0 || (Number.isInteger(value) && size >= 10 && size < 1e5)) return fixed(value, 0);
   if (size < 0.01) return value.toPrecision(3);
   const step = size < 1e5 ? 0 : Math.min(Math.floor(Math.log10(size) / 3), prefixes.length - 1);
   size /= 1000 ** step;

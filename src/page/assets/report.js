@@ -92,13 +92,15 @@ function drawHeatMap() {
   if (heat.dataset.shows === key) return;
   heat.dataset.shows = key;
   const members = scopesOf(rowChoice.value);
-  const rows = members.map((each) => ({ name: each.name, values: run.series(each, [selected])[0] }));
+  const stride = run.strideFor(members[0], selected);
+  const rows = members.map((each) => ({ name: each.name, values: run.series(each, [selected], stride)[0] }));
+  const summed = stride > 1 && `This metric is multiplexed, so each cell sums the counts of ${stride} steps. `;
   const help = 'Double-click a row, or press Enter, to show that scope. Hatched cells have no reliable value.';
   hideTooltip();
   setChildren(
     heat,
     heatMap(axis, metric, rows, (row) => pickScope(members[row])),
-    el('p', { class: 'note' }, help),
+    el('p', { class: 'note' }, summed, help),
   );
 }
 

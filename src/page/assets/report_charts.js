@@ -9,8 +9,8 @@ const plotted = [
   { title: 'Frequency', has: ({ unit }) => unit === 'GHz' },
   { title: 'Power', has: ({ unit }) => unit === 'W' },
   { title: 'Memory bandwidth', has: ({ name }) => name.startsWith('DRAM_') && name.includes('BW') },
-  { title: 'Context switches and migrations', has: ({ name }) => name === 'Context_Switches' || name === 'Migrations' },
-  { title: 'Page faults', has: ({ name }) => name === 'Page_Faults' },
+  { title: 'Scheduling, in each step', has: ({ name }) => name === 'Context_Switches' || name === 'Migrations' },
+  { title: 'Page faults, in each step', has: ({ name }) => name === 'Page_Faults' },
 ];
 
 /** Siblings have their family's hue, from strong to pale. */

@@ -1,7 +1,7 @@
 // A run's results for any scope and time. For the whole run they are ptool's own; for a range they are computed here,
 // from the same counts and formulas. page/run_data.hpp has the format.
 import { Adder, Counts } from './counts.js';
-import { downgrade, Evaluator, statuses } from './evaluator.js';
+import { downgrade, Evaluator, leastMultiplexedSeconds, statuses } from './evaluator.js';
 import { applyThresholds, checkRanges, findBottleneck, isTopSlots } from './verdict.js';
 
 function absent(metric) {
@@ -48,18 +48,31 @@ export class Run {
     return this.#compute(scope, range ?? { from: 0, to: this.#counts.steps }, null);
   }
 
-  /** For each of the named metrics, its value in each step; NaN where it has none, or an unreliable one. */
-  series(scope, names) {
+  /**
+   * For each of the named metrics, its value in each step; NaN where it has none, or an unreliable one.
+   * With a `stride`, that many steps share the value of their summed counts.
+   */
+  series(scope, names, stride = 1) {
     const columns = names.map(() => new Float64Array(this.#counts.steps).fill(NaN));
     const named = scope.metrics.filter(({ name }) => names.includes(name));
     const checksTop = named.some(isTopSlots);
     const wanted = new Set(scope.metrics.filter((each) => named.includes(each) || (checksTop && isTopSlots(each))));
-    for (let step = 0; step < this.#counts.steps && named.length > 0; ++step) {
-      for (const { metric, status, value } of this.#compute(scope, { from: step, to: step + 1 }, wanted).values) {
-        if (status !== 'unreliable' && named.includes(metric)) columns[names.indexOf(metric.name)][step] = value;
+    for (let from = 0; from < this.#counts.steps && named.length > 0; from += stride) {
+      const to = Math.min(from + stride, this.#counts.steps);
+      for (const { metric, status, value } of this.#compute(scope, { from, to }, wanted).values) {
+        if (status !== 'unreliable' && named.includes(metric))
+          columns[names.indexOf(metric.name)].fill(value, from, to);
       }
     }
     return columns;
+  }
+
+  /** The fewest steps in which a multiplexed metric of the scope is counted for long enough to be reliable. */
+  strideFor(scope, name) {
+    const value = this.result(scope, null).values.find(({ metric }) => metric.name === name);
+    if (!value || value.status === 'absent' || value.coverage === 1) return 1;
+    const needed = (2 * leastMultiplexedSeconds) / value.coverage / scope.places.length;
+    return Math.min(Math.ceil(needed / this.#counts.seconds[0]), this.#counts.steps);
   }
 
   #summary({ summary, metrics }) {
