@@ -6,11 +6,13 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/import_plan.hpp"
+#include "cli/output_files.hpp"
 #include "cli/read_many.hpp"
 #include "cli/reporter.hpp"
 #include "measure/pipeline.hpp"
 #include "output/diff_output.hpp"
 #include "output/value_text.hpp"
+#include "page/diff_page.hpp"
 
 namespace ptool {
 namespace {
@@ -27,6 +29,7 @@ constexpr std::string_view new_prefix = "new.";
 struct DiffOptions {
   Options common;
   std::vector<Condition> gates;
+  std::string html;
   bool jsonl = false;
   bool markdown = false;
 };
@@ -54,6 +57,7 @@ DiffOptions parse_diff_options(Arguments arguments) {
                [&](const std::string& text) { common.output.csv_separator = text == "\\t" ? "\t" : text; });
   parser.flag("--jsonl", "write a JSON object for each metric", options.jsonl);
   parser.flag("--markdown", "write Markdown, for a pull request or a job summary", options.markdown);
+  parser.value("--html", "FILE", "also write a page that works offline", options.html);
   parser.flag("-q,--quiet", "print no notices", common.quiet);
   add_metric_options(parser, common.metrics);
   add_model_file_options(parser, common.metrics.models);
@@ -68,6 +72,8 @@ DiffOptions parse_diff_options(Arguments arguments) {
   if (std::ranges::count(std::array{options.jsonl, options.markdown, common.output.csv_separator.has_value()}, true) >
       1)
     throw Error{"choose one of -x, --jsonl and --markdown"};
+  if (options.html == "-" && (common.output.file.empty() || common.output.file == "-"))
+    throw Error{"the page and the results cannot both go to standard output", "add -o FILE"};
   if (common.analysis.scopes.empty()) common.analysis.scopes.push_back(ScopeKind::global);
   return options;
 }
@@ -186,19 +192,22 @@ ExitStatus judge(const Condition& gate, RecordedSide& before, RecordedSide& afte
   return *status;
 }
 
-void warn_about_differences(const Diff& diff, const RunSet& before, const RunSet& after, Console& console) {
+std::vector<std::string> warnings_about(const Diff& diff, const RunSet& before, const RunSet& after) {
+  std::vector<std::string> warnings;
   for (const Mismatch& each : mismatches(diff)) {
-    console.notice(formatted("the {} differ: OLD has '{}', and NEW has '{}'", each.what, each.before, each.after));
+    warnings.push_back(formatted("the {} differ: OLD has '{}', and NEW has '{}'", each.what, each.before, each.after));
   }
   const auto list_unmatched = [&](std::string_view name, const RunSet& side, const RunSet& other) {
     std::vector<std::string> labels;
     for (const ScopeReport& scope : side.mean) {
       if (find_counterpart(other.mean, scope) == nullptr) labels.push_back(scope_name(scope));
     }
-    if (!labels.empty()) console.notice(formatted("not compared, as only {} has them: {}", name, join(labels, ", ")));
+    if (!labels.empty())
+      warnings.push_back(formatted("not compared, as only {} has them: {}", name, join(labels, ", ")));
   };
   list_unmatched("OLD", before, after);
   list_unmatched("NEW", after, before);
+  return warnings;
 }
 
 std::string render(const Diff& diff, const DiffOptions& options, int fd) {
@@ -214,19 +223,25 @@ int run_diff(Arguments arguments, Console& console) {
   const DiffOptions options = parse_diff_options(arguments);
   const Options& common = options.common;
   console.quiet = common.quiet;
-  Reporter reporter{common, console, console.out};
+  OutputFiles files{common, console.out};
+  OutputFile& results = files.open(common.output.file.empty() ? "-" : common.output.file, OutputFile::Growth::whole);
+  OutputFile* page = options.html.empty() ? nullptr : &files.open(options.html, OutputFile::Growth::whole);
   // With no output named, the reader leaves out no file of a folder; that lets an output which is a run be refused.
   Options reading = common;
   reading.output.file.clear();
   RecordedSide before{common.imports.front(), reading, console.notifier()};
   RecordedSide after{common.imports.back(), reading, console.notifier()};
-  if (before.reads(common.output.file) || after.reads(common.output.file)) {
-    throw Error{formatted("cannot write {}: it is one of the recordings", common.output.file), "choose another name"};
+  for (const std::string& path : {common.output.file, options.html}) {
+    if (before.reads(path) || after.reads(path))
+      throw Error{formatted("cannot write {}: it is one of the recordings", path), "choose another name"};
   }
   const Diff diff{before.origin(), after.origin(), compare(before.results(), after.results())};
   if (diff.scopes.empty()) throw Error{"OLD and NEW have no scope in common", "compare them with --global"};
-  warn_about_differences(diff, before.results(), after.results(), console);
-  reporter.write_text(render(diff, options, reporter.results_fd()));
+  const std::vector<std::string> warnings = warnings_about(diff, before.results(), after.results());
+  std::ranges::for_each(warnings, console.notifier());
+  results.write(render(diff, options, results.fd()));
+  if (page != nullptr) page->write(diff_page(diff, warnings, common.output.verbose));
+  files.commit();
 
   ExitStatus status = ExitStatus::success;
   for (const Condition& gate : options.gates) status = std::max(status, judge(gate, before, after, common, console));

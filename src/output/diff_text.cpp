@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "output/diff_output.hpp"
+#include "output/diff_wording.hpp"
 #include "output/layout.hpp"
 #include "output/numbers.hpp"
 #include "output/value_text.hpp"
@@ -17,41 +18,9 @@ struct Row {
 /// The first row holds the headings.
 using Rows = std::vector<Row>;
 
-std::string with_sign(double value, const std::string& magnitude) {
-  if (std::isnan(value)) return "";
-  const bool shows_as_zero = magnitude.find_first_of("123456789") == std::string::npos;
-  return shows_as_zero ? magnitude : (value > 0 ? "+" : "-") + magnitude;
-}
-
-std::string signed_fixed(double value, int decimals) { return with_sign(value, fixed(std::abs(value), decimals)); }
-std::string signed_count(double value) { return with_sign(value, readable(std::abs(value))); }
-std::string signed_percent(double value) { return std::isnan(value) ? "" : signed_fixed(value, 1) + '%'; }
-
-std::string marked(const std::string& text, const Change& change) {
-  if (text.empty() || change.significance == Significance::unknown) return text;
-  return text + (change.significance == Significance::significant ? " *" : " =");
-}
-
-bool is_notable(const MetricChange& row) {
-  constexpr double notable_points = 1;
-  const auto stands_out = [](const Value& value) {
-    return value.present() && (value.over_threshold || value.requested);
-  };
-  return row.metric->level == 1 || stands_out(row.before) || stands_out(row.after) ||
-         std::abs(row.value.difference()) >= notable_points;
-}
-
 Rows tree_rows(const ScopeChange& scope, bool verbose, Legend& legend) {
-  const std::vector<const MetricChange*> trail = trace_cycles(scope);
   Rows rows{{0, {"Node", "Old", "New", "Points", "Old CPI", "New CPI", "CPI change"}}};
-  for (const MetricChange& row : scope.metrics) {
-    if (row.metric->kind != MetricKind::node) continue;
-    const std::string branch = row.metric->path + '.';
-    const auto needs_it = [&](const MetricChange& other) {
-      return (&other == &row || other.metric->path.starts_with(branch)) &&
-             (is_notable(other) || std::ranges::count(trail, &other) > 0);
-    };
-    if (!verbose && std::ranges::none_of(scope.metrics, needs_it)) continue;
+  for (const MetricChange& row : shown_nodes(scope, verbose)) {
     rows.push_back({row.metric->level - 1,
                     {printable(row.metric->name), legend.quantity(row.before), legend.quantity(row.after),
                      marked(signed_fixed(row.value.difference(), 1), row.value), fixed(row.cpi.before, 3),
@@ -78,42 +47,6 @@ std::vector<Rows> tables_of(const ScopeChange& scope, bool verbose, Legend& lege
                            metric_rows(scope, false, legend)};
   std::erase_if(tables, [](const Rows& rows) { return rows.size() == 1; });
   return tables;
-}
-
-/// "12.5% more cycles".
-std::string more_or_fewer(const Change& change, std::string_view noun) {
-  if (change.difference() == 0) return formatted("as many {}", noun);
-  const std::string percent = fixed(std::abs(change.percent()), 1);
-  const std::string amount = percent == "0.0" ? "under 0.1% " : percent.empty() ? "" : percent + "% ";
-  return formatted("{}{} {}", amount, change.difference() > 0 ? "more" : "fewer", noun);
-}
-
-std::string where_cycles_went(const ScopeChange& scope) {
-  const Change cycles = scope.of("Cycles");
-  if (std::isnan(cycles.difference())) return "Cycles were not counted reliably on both sides.";
-  std::string text = "NEW takes " + more_or_fewer(cycles, "cycles");
-  if (cycles.significance == Significance::noise) text += " (within run-to-run noise)";
-  if (cycles.significance == Significance::significant) text += " (significant)";
-  if (const Change instructions = scope.of("Instructions"); !std::isnan(instructions.difference())) {
-    text += " for " + more_or_fewer(instructions, "instructions");
-  }
-  if (cycles.significance == Significance::noise) return text + '.';
-  const std::vector<const MetricChange*> trail = trace_cycles(scope);
-  for (const MetricChange* row : trail) {
-    text += row == trail.front()
-                ? formatted("; of the nodes compared, the largest {} is in ", cycles.difference() > 0 ? "rise" : "fall")
-                : ", and within that in ";
-    append(text, "{} ({} cycles)", printable(row->metric->name), signed_count(row->cycles.difference()));
-  }
-  return text + '.';
-}
-
-std::string_view about_noise(const Diff& diff) {
-  if (diff.before.runs > 1 && diff.after.runs > 1) {
-    return "* is a significant change, and = is within run-to-run noise (Welch's t-test at 95%).";
-  }
-  return "Without repeated runs on both sides, these changes cannot be told from run-to-run noise. To find out, record "
-         "each side with: ptool -r 5 --perf-output FILE COMMAND";
 }
 
 using Quote = std::string (*)(std::string_view);

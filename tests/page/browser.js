@@ -13,7 +13,7 @@ export const folder = mkdtempSync(join(tmpdir(), 'ptool-page-'));
 /** Text that runs or fetches something if a page takes it for markup. */
 export const hostile = `</script><img src=x onerror="console.error('ran')"><!--&amp;'`;
 
-const binary = process.env.PTOOL ?? join(root, 'build', 'ptool');
+export const binary = process.env.PTOOL ?? join(root, 'build', 'ptool');
 const offline = ['--disable-quic', '--disable-background-networking', '--disable-component-update', '--disable-sync'];
 const onPath = process.env.PATH.split(delimiter).map((each) => join(each, 'chromium'));
 const browser = await chromium.launch({
@@ -51,5 +51,33 @@ export async function withPage(name, use, options = {}) {
     assert.deepEqual(faults, []);
   } finally {
     await page.close();
+  }
+}
+
+/** The body of the visible table within `selector`, as objects of texts by heading. */
+export function tableRows(page, selector) {
+  return page.locator(`${selector} table:visible`).evaluate((table) => {
+    const titles = [...table.tHead.rows[0].cells].map((cell) => cell.textContent);
+    return [...table.tBodies[0].rows].map((row) =>
+      Object.fromEntries(titles.map((title, i) => [title, row.cells[i].textContent])),
+    );
+  });
+}
+
+/** The page must follow the system's theme, and its button must give the other. */
+export async function assertThemes(name) {
+  for (const colorScheme of ['light', 'dark']) {
+    const use = async (page) => {
+      const theme = () =>
+        page.evaluate(() => {
+          const { color, backgroundColor } = getComputedStyle(document.body);
+          const [text, ground] = [color, backgroundColor].map((rgb) => Number(rgb.match(/\d+/g)[1]));
+          return Math.abs(text - ground) < 150 ? 'illegible' : text > ground ? 'dark' : 'light';
+        });
+      assert.equal(await theme(), colorScheme);
+      await page.click('#theme');
+      assert.equal(await theme(), colorScheme === 'dark' ? 'light' : 'dark');
+    };
+    await withPage(name, use, { colorScheme });
   }
 }
