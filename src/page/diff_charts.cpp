@@ -108,7 +108,8 @@ Html tree_of_changes(std::span<const MetricChange> nodes, const Families& famili
         marked(signed_count(row.cycles.difference()), row.cycles)};
   }
   return Html{R"(<div class="wide"><table class="tree"><thead><tr><th>Node</th><th>Old</th><th>New</th><th>Points</th>
-<th>Old CPI</th><th>New CPI</th><th>CPI change</th><th class="diverging">◂ lower · higher ▸</th><th>Cycles</th></tr></thead>
+<th>Old CPI</th><th>New CPI</th><th>CPI change</th><th class="diverging">◂ lower · higher ▸</th>
+<th>Cycles</th></tr></thead>
 <tbody>
 {}</tbody></table></div>
 )",
