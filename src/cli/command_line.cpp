@@ -16,6 +16,7 @@ struct Subcommand {
 
 constexpr std::array subcommands{
     Subcommand{"cpi", "print CPI, or any events, every second", run_cpi},
+    Subcommand{"top", "watch the tree full-screen, live or from a recording", run_top},
     Subcommand{"diff", "compare two recordings, or two sets of runs", run_diff},
     Subcommand{"doctor", "say what can be counted here, and how to fix what cannot", run_doctor},
 };
@@ -26,11 +27,10 @@ struct Reserved {
 };
 
 /// Other words that are not commands to measure when they come first.
-constexpr std::array<Reserved, 6> reserved_words{{
+constexpr std::array<Reserved, 5> reserved_words{{
     {"record", "to save counts, use --perf-output FILE"},
     {"report", "to analyse a recording, use --import FILE"},
     {"list", "to list metrics, use --list-all"},
-    {"top", "see --help"},
     {"profile", "see --help"},
     {"gpu", "see --help"},
 }};

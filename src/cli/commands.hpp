@@ -18,6 +18,7 @@ int run_gen_script(const Options& options, Console& console);
 
 /// A subcommand gets the arguments after its name.
 int run_cpi(Arguments arguments, Console& console);
+int run_top(Arguments arguments, Console& console);
 int run_diff(Arguments arguments, Console& console);
 int run_doctor(Arguments arguments, Console& console);
 

@@ -1,0 +1,158 @@
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "base/byte_source.hpp"
+#include "base/format.hpp"
+#include "cli/commands.hpp"
+#include "cli/import_plan.hpp"
+#include "machine/read_machine.hpp"
+#include "top/live.hpp"
+#include "top/playback.hpp"
+#include "top/session.hpp"
+
+namespace ptool {
+namespace {
+
+constexpr std::string_view usage = R"(Usage: ptool top [options]
+       ptool top --import FILE [options]
+
+A full-screen view of the top-down tree, live or from a recording. Opening a node measures its children, and closing it
+stops that. Press ? for the keys, and q to quit.
+)";
+
+/// Adds the main job's options of these names, so that they mean the same here.
+void borrow(OptionParser& parser, const OptionParser& main, std::initializer_list<std::string_view> names) {
+  for (const OptionParser::Option& option : main.options()) {
+    if (std::ranges::none_of(names, [&](std::string_view name) { return option.names.ends_with(name); })) continue;
+    if (option.value_name.empty()) {
+      parser.flag(option.names, option.help, [action = option.action] { action(""); });
+    } else {
+      parser.value(option.names, option.value_name, option.help, option.action);
+    }
+  }
+}
+
+struct TopOptions {
+  Options shared;
+  std::optional<int> level;
+};
+
+TopOptions parse_top_options(Arguments arguments) {
+  TopOptions top{.shared = {.counting = {.interval_ms = 1000}}};
+  Options& options = top.shared;
+  const OptionParser main = main_parser(options);
+  OptionParser parser{std::string{usage}};
+  parser.group("What to measure (default: the whole system, every 1000 ms)");
+  parser.flag("-a,--all-cpus", "the whole system, and nothing less", options.counting.target.whole_system);
+  borrow(parser, main,
+         {"--cpu", "--pid", "--tid", "--cgroup", "--own-processes", "--user", "--kernel", "--interval",
+          "--reserved-counters", "--single-thread", "--force-cpu"});
+  parser.group("What to show at first");
+  parser.value("-l,--level", "N", "open the tree to this depth",
+               [&top](const std::string& text) { top.level = integer_option(text, 1, 99); });
+  borrow(parser, main,
+         {"--global", "--per-socket", "--per-die", "--per-node", "--per-core", "--per-thread", "--per-task"});
+  parser.group("Recordings");
+  parser.value("--import", "FILE", "step through this; -I is then the pace at which it plays",
+               [&options](const std::string& path) { options.imports.push_back(path); });
+  borrow(parser, main, {"--from", "--to", "--force-cpuinfo", "--force-topology"});
+  if (const auto words = parser.parse(arguments, OptionParser::Words::after_options); !words.empty()) {
+    throw Error{formatted("ptool top does not run commands, such as '{}'", words.front()),
+                "start it in another terminal and use -p PID; for a recording, use --import FILE"};
+  }
+  return top;
+}
+
+void check_top_options(const Options& options) {
+  const TargetRequest& target = options.counting.target;
+  const ImportOptions& window = options.window;
+  if (options.imports.empty()) {
+    if (window.from || window.to || !options.machine.cpuinfo.empty() || !options.machine.topology.empty()) {
+      throw Error{"--from, --to, --force-cpuinfo and --force-topology describe a recording", "use them with --import"};
+    }
+    for (const ScopeKind kind : options.analysis.scopes) {
+      if (kind == ScopeKind::global || kind == ScopeKind::task || !target.follows_tasks()) continue;
+      throw Error{formatted("{} cannot split the counts of tasks", option_for(kind)), "use --per-task"};
+    }
+    return;
+  }
+  if (options.imports.size() > 1) throw Error{"ptool top shows one recording at a time"};
+  if (target.follows_tasks() || !target.cgroups.empty()) throw Error{"-p, -t, -G and --own-processes need a live run"};
+  if (window.from && window.to && *window.from >= *window.to) throw Error{"--from must be before --to"};
+  const std::string& path = options.imports.front();
+  struct stat status {};
+  if (path == standard_input_path || (::stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode))) {
+    throw Error{formatted("{} is not a regular file", input_name(path)),
+                "ptool top reads a recording again to step back, so it needs a file"};
+  }
+}
+
+void show_live(const TopOptions& top, top::Scene& scene, top::Choices& choices, Console& console) {
+  const Options& options = top.shared;
+  const CountingOptions& counting = options.counting;
+  LiveRequest request{.target = counting.target,
+                      .models = options.metrics.models,
+                      .selection = {.level = 1},
+                      .mode = counting.mode,
+                      .reserved_counters = counting.reserved_counters,
+                      .needs_hardware = top.level.has_value(),
+                      .splits_cpus = !options.analysis.scopes.empty() && choices.kind != ScopeKind::global};
+  request.target.per_task = choices.kind == ScopeKind::task;
+  request.target.whole_system = request.target.whole_system || request.splits_cpus;
+  const auto kernel = make_linux_kernel();
+  LiveSetup setup{*kernel, "", read_machine("", model_pmu_names(false)), request,
+                  [&scene](const std::string& text) { scene.notice(text); }};
+  setup.info().has_intervals = true;
+  top::describe(setup.info(), setup.processor(), scene);
+  top::open_to_level(scene, top.level.value_or(1), choices);
+  const std::chrono::milliseconds interval{counting.interval_ms};
+  if (!top::watch(*kernel, setup, {interval, request.models.single_thread}, scene, choices)) {
+    console.notice(formatted("nothing is left of {}", setup.info().target));
+  }
+}
+
+void show_recording(const TopOptions& top, top::Scene& scene, top::Choices& choices) {
+  const Options& options = top.shared;
+  const std::string& path = options.imports.front();
+  const Notify notify = [&scene](const std::string& text) { scene.notice(text); };
+  auto first = open_import(path, options, notify);
+  const ImportPlan plan{path, first->info(), first->layout(), options, notify};
+  RunInfo info = first->info();
+  if (!options.counting.target.cpus.empty()) {
+    info.cpus = options.counting.target.cpus;
+    info.target = options.counting.target.describe();
+  }
+  top::describe(info, plan.processor(), scene);
+  scene.kinds = top::kinds_in(info, first->layout());
+  AnalysisOptions analysis{.scopes = scene.kinds, .cpus = info.cpus};
+  analysis.scopes.push_back(ScopeKind::global);
+
+  top::Playback playback{[&] { return first ? std::move(first) : open_import(path, options, notify); },
+                         [&](const Source& source) { return plan.analyzer(source.info(), analysis); }};
+  playback.read();
+  playback.publish(scene);
+  choices.paused = true;
+  top::open_to_level(scene, top.level.value_or(1), choices);
+  if (!top.level) top::go_to_bottleneck(scene, choices);
+  top::replay(playback, std::chrono::milliseconds{options.counting.interval_ms}, scene, choices);
+}
+
+}  // namespace
+
+int run_top(Arguments arguments, Console& console) {
+  const TopOptions top = parse_top_options(arguments);
+  check_top_options(top.shared);
+  top::require_screen();
+  top::Scene scene;
+  top::Choices choices;
+  if (!top.shared.analysis.scopes.empty()) choices.kind = top.shared.analysis.scopes.back();
+  if (top.shared.imports.empty()) {
+    show_live(top, scene, choices, console);
+  } else {
+    show_recording(top, scene, choices);
+  }
+  return 0;
+}
+
+}  // namespace ptool

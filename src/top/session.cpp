@@ -1,0 +1,85 @@
+#include "top/session.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "analysis/scopes.hpp"
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "top/view.hpp"
+
+namespace ptool::top {
+
+Session::Session(const Scene& scene, Choices& choices, OnKey on_key, std::function<bool()> targets_remain)
+    : scene_(scene),
+      choices_(choices),
+      on_key_(std::move(on_key)),
+      screen_(open_screen()),
+      clock_({.outputs = {STDOUT_FILENO},
+              .targets_remain = std::move(targets_remain),
+              .inputs = {{screen_->signal_fd(), [this] { return take_signals(); }},
+                         {STDIN_FILENO, [this] { return take_keys(); }}}}) {}
+
+void Session::show() {
+  picture_ = draw(scene_, choices_, screen_->terminal());
+  screen_->show(picture_);
+}
+
+std::optional<Wake> Session::take_keys() {
+  bool ends_wait = false;
+  while (const auto key = screen_->next_key()) {
+    const Request request = press(*key, scene_, picture_, choices_);
+    quit_ = request.quit;
+    if (quit_) return Wake::end;
+    ends_wait = on_key_(request) || ends_wait;
+    picture_ = draw(scene_, choices_, screen_->terminal());
+  }
+  screen_->show(picture_);
+  return ends_wait ? std::optional{Wake::end} : std::nullopt;
+}
+
+std::optional<Wake> Session::take_signals() {
+  quit_ = !screen_->take_signals();
+  if (quit_) return Wake::end;
+  show();
+  return std::nullopt;
+}
+
+void describe(const RunInfo& info, const Processor& processor, Scene& scene) {
+  scene.title = info.machine.cpu_name();
+  if (!processor.name.empty()) append(scene.title, "{}[{}]", scene.title.empty() ? "" : " ", processor.name);
+  scene.target = info.target;
+  if (!info.note.empty()) append(scene.target, "{}{}", scene.target.empty() ? "" : ", ", info.note);
+  for (const CoreType& type : processor.types) {
+    for (const Metric& metric : type.model->metrics) {
+      if (metric.kind == MetricKind::node) scene.trees[type.label].push_back(&metric);
+    }
+  }
+}
+
+std::vector<ScopeKind> kinds_in(const RunInfo& info, const Layout& layout) {
+  if (std::ranges::count(layout.places, PlaceKind::task, &Place::kind) > 0) return {ScopeKind::task};
+  std::vector<ScopeKind> kinds;
+  if (info.subject == Subject::tasks) return kinds;
+  std::size_t parts = find_scopes(ScopeKind::global, layout.places, info.machine, info.cpus).size();
+  for (const ScopeKind kind :
+       {ScopeKind::socket, ScopeKind::die, ScopeKind::node, ScopeKind::core, ScopeKind::thread}) {
+    try {
+      const std::size_t count = find_scopes(kind, layout.places, info.machine, info.cpus).size();
+      if (count > parts || (count == parts && kind == ScopeKind::core && !kinds.empty())) kinds.push_back(kind);
+      parts = std::max(parts, count);
+    } catch (const Error&) {  // NOLINT(*-empty-catch): the places are too coarse for this kind, so it is not offered
+    }
+  }
+  return kinds;
+}
+
+std::shared_ptr<const Report> keep(const Report& report) {
+  auto copy = std::make_shared<Report>(report);
+  copy->layout = nullptr;
+  copy->counts = nullptr;
+  return copy;
+}
+
+}  // namespace ptool::top
