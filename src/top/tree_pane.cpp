@@ -77,6 +77,7 @@ class TreeTable {
       unit_ = std::max(unit_, display_width(spaced(unit_name(*entry.metric))));
       error_ = std::max(error_, display_width(spaced(Legend{style_}.error(*entry.value))));
     }
+    const bool has_other_units = unit_ > 0;
     int room = style_.columns() - 1 - value_width() - flag_width;
     name_ = std::clamp(name_, 0, std::max(room, 4));
     room -= name_;
@@ -84,6 +85,7 @@ class TreeTable {
       if (*width > room) *width = 0;
       room -= *width;
     }
+    heads_slots_ = is_tree_ && unit_name(*entries.front().metric).empty() && (unit_ > 0 || !has_other_units);
     history_ = room < 18 ? 0 : std::min(is_tree_ ? room * 2 / 5 : room - 2, static_cast<int>(longest_history));
     bar_ = is_tree_ && room >= 8 ? std::min(room - history_ - 3, 100) : 0;
     for (const Entry& entry : entries) top_ = std::fmax(top_, peak_of(history_of(canvas, *entry.metric, history_)));
@@ -94,8 +96,8 @@ class TreeTable {
     const std::string history =
         is_tree_ ? formatted("{}0-{}%", history_ >= 13 ? "history " : "", fixed(top_, 0)) : "history";
     return style_.dim(pad(" " + range, 1 + name_ + (bar_ > 0 ? bar_ + 1 : 0)) +
-                      pad(is_tree_ ? "slots" : "", value_width(), Align::right) + pad("", unit_ + error_ + flag_width) +
-                      (share_ > 0 ? pad("meas.", share_, Align::right) : "") +
+                      pad(heads_slots_ ? "slots" : "", value_width(), Align::right) +
+                      pad("", unit_ + error_ + flag_width) + (share_ > 0 ? pad("meas.", share_, Align::right) : "") +
                       (history_ > 0 ? pad(history, history_ + 2, Align::right) : ""));
   }
 
@@ -145,7 +147,8 @@ class TreeTable {
   const Style& style_;
   const ScopeReport* scope_;
   bool is_tree_;
-  double top_ = 0;  ///< The percentage that fills a cell of a node's history.
+  bool heads_slots_ = false;  ///< Whether every value without a unit beside it is a share of the slots.
+  double top_ = 0;            ///< The percentage that fills a cell of a node's history.
   // The widths of the columns; 0 for one that is left out.
   int name_ = 23;
   int bar_ = 0;

@@ -70,7 +70,7 @@ std::string status_of(const Canvas& canvas) {
 }
 
 std::string header(const Canvas& canvas) {
-  const std::string status = status_of(canvas);
+  std::string status = status_of(canvas);
   const int room = canvas.style.columns() - display_width(status) - 14;
   if (room < 4) return status;
   return formatted(" {}  {} {}", canvas.style.bold("ptool top"),

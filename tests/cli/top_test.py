@@ -31,13 +31,12 @@ class Usage(Case):
 class Screen(Case):
     def start(self, *command, until="Memory_Bound"):
         terminal = Terminal(self)
-        terminal.enter("stty -g > before")
-        terminal.start("sh", "-c", 'echo $$ > pid; exec "$@"', "sh", *command)
+        terminal.start("sh", "-c", 'stty -g > before; echo $$ > pid; exec "$@"', "sh", *command)
         terminal.wait_for(until, "q quit")
         return terminal
 
     def assert_restored(self, terminal, status=0):
-        terminal.wait_for(r"ready\$$")
+        terminal.wait_for(r"ready\$\s*\Z")
         terminal.enter("echo $? > status; stty -g > after; echo checked")
         terminal.wait_for("^checked")
         self.assertEqual((self.read("after"), int(self.read("status"))), (self.read("before"), status))
