@@ -19,6 +19,7 @@ constexpr std::array subcommands{
     Subcommand{"top", "watch the tree full-screen, live or from a recording", run_top},
     Subcommand{"diff", "compare two recordings, or two sets of runs", run_diff},
     Subcommand{"doctor", "say what can be counted here, and how to fix what cannot", run_doctor},
+    Subcommand{"profile", "show where in the code the cost is, from samples", run_profile},
 };
 
 struct Reserved {
@@ -27,13 +28,12 @@ struct Reserved {
 };
 
 /// Other words that are not commands to measure when they come first.
-constexpr std::array<Reserved, 5> reserved_words{{
+constexpr auto reserved_words = std::to_array<Reserved>({
     {"record", "to save counts, use --perf-output FILE"},
     {"report", "to analyse a recording, use --import FILE"},
     {"list", "to list metrics, use --list-all"},
-    {"profile", "see --help"},
     {"gpu", "see --help"},
-}};
+});
 
 Options parse_main_options(Arguments arguments) {
   try {

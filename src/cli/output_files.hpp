@@ -33,6 +33,8 @@ class OutputFile final : public Sink {
 class OutputFiles {
  public:
   OutputFiles(const Options& options, const FileSink& standard_output);
+  OutputFiles(std::vector<std::string> inputs, const FileSink& standard_output)
+      : standard_output_(standard_output), taken_(std::move(inputs)) {}
 
   /// "-" is standard output.
   OutputFile& open(const std::string& path, OutputFile::Growth growth);

@@ -1,0 +1,110 @@
+#include "cli/profile_options.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace ptool {
+namespace {
+
+using Kind = ProfileListing::Kind;
+
+constexpr std::string_view usage = R"(Usage: ptool profile [options] INPUT
+
+Shows where in the code the cost is. INPUT is an HPCToolkit database, perf.data, the text of 'perf script', or folded
+stacks; - is standard input.
+)";
+
+Detail detail_option(const std::string& text) {
+  if (text == "function") return Detail::function;
+  if (text == "loop") return Detail::loop;
+  if (text == "line") return Detail::line;
+  throw Error{formatted("expected function, loop or line, not '{}'", text)};
+}
+
+std::vector<int> id_list_option(const std::string& text) {
+  constexpr int highest_process_id = 1 << 22;
+  auto ids = parse_number_list(text, highest_process_id);
+  if (!ids || ids->empty()) throw Error{formatted("expected numbers such as 0,2-5, not '{}'", text)};
+  return std::move(*ids);
+}
+
+void add_view_options(OptionParser& parser, ProfileOptions& options) {
+  ViewOptions& view = options.view;
+  parser.group("What to look at");
+  parser.value("--by", "LEVEL", "function (default), loop or line",
+               [&view](const std::string& text) { view.tree.detail = detail_option(text); });
+  parser.flag("--no-inline", "count inlined code as its caller's", [&view] { view.tree.inlined = false; });
+  parser.value("--metric", "NAME", "rank and size by this metric", view.metric);
+  parser.value("--derive", "NAME=FORMULA", "add a metric, such as CPI=cycles/instructions",
+               [&view](const std::string& text) { view.definitions.push_back(text); });
+  parser.value("--rank,--pid", "LIST", "only these ranks or processes",
+               [&view](const std::string& text) { view.ranks = id_list_option(text); });
+  parser.value("--thread,--tid", "LIST", "only these threads",
+               [&view](const std::string& text) { view.threads = id_list_option(text); });
+  parser.flag("--per-rank", "keep ranks apart, and show their imbalance", [&view] { view.tree.split = Split::rank; });
+  parser.flag("--per-thread", "the same for threads", [&view] { view.tree.split = Split::thread; });
+  parser.value("--diff", "OLD", "show what has changed since this profile", options.old_input);
+  parser.flag("--normalize", "with --diff, scale OLD to the new total", view.normalize);
+}
+
+void choose_listing(ProfileListing& listing, Kind kind, const std::string& subject = {}) {
+  if (listing.kind != Kind::hot_spots) {
+    throw Error{"only one of --callers, --callees, --hot-path and --list-metrics can be given"};
+  }
+  if (subject.empty() && (kind == Kind::callers || kind == Kind::callees)) throw Error{"it needs a name"};
+  listing.kind = kind;
+  listing.subject = subject;
+}
+
+void add_listing_options(OptionParser& parser, ProfileOptions& options, Console& console) {
+  ProfileListing& listing = options.listing;
+  parser.group("Output");
+  parser.value("--callers", "NAME", "show who calls this function",
+               [&listing](const std::string& name) { choose_listing(listing, Kind::callers, name); });
+  parser.value("--callees", "NAME", "show what it calls",
+               [&listing](const std::string& name) { choose_listing(listing, Kind::callees, name); });
+  parser.flag("--hot-path", "show the costliest chain of calls",
+              [&listing] { choose_listing(listing, Kind::hot_path); });
+  parser.flag("--list-metrics", "show the metrics and their totals",
+              [&listing] { choose_listing(listing, Kind::metrics); });
+  parser.value("--top", "N", "show this many rows", [&listing](const std::string& text) {
+    listing.top = integer_option(text, 1, std::numeric_limits<int>::max());
+  });
+  parser.value("-x,--csv", "SEP", "write CSV with this separator",
+               [&options](const std::string& text) { options.csv.emplace(text == "\\t" ? "\t" : text); });
+  parser.flag("--folded", "write a line for each stack", options.folded);
+  parser.value("-o,--output", "FILE", "write the table or the stacks here", options.file);
+  parser.value("--title", "TEXT", "name the profile", options.title);
+  parser.flag("-q,--quiet", "print no notices", console.quiet);
+}
+
+void check_combination(ProfileOptions& options) {
+  Kind& kind = options.listing.kind;
+  const bool compares = !options.old_input.empty();
+  if (options.view.normalize && !compares) throw Error{"--normalize needs --diff"};
+  if (options.folded && (options.csv || kind != Kind::hot_spots)) {
+    throw Error{"--folded takes the place of a table", "leave out -x and the options that choose one"};
+  }
+  if (compares && kind != Kind::hot_spots) throw Error{"--diff has a table of its own, so no other can be chosen"};
+  if (compares && options.old_input == "-" && options.input == "-") {
+    throw Error{"only one of the two profiles can come from standard input"};
+  }
+  if (compares) kind = Kind::changes;
+  if (kind == Kind::hot_spots && options.view.tree.split != Split::none) kind = Kind::spread;
+}
+
+}  // namespace
+
+ProfileOptions parse_profile_options(Arguments arguments, Console& console) {
+  ProfileOptions options;
+  OptionParser parser{std::string{usage}};
+  add_view_options(parser, options);
+  add_listing_options(parser, options, console);
+  const std::vector<std::string> words = parser.parse(arguments, OptionParser::Words::anywhere);
+  if (words.size() != 1) throw Error{"profile takes one INPUT", "see 'ptool profile --help'"};
+  options.input = words.front();
+  check_combination(options);
+  return options;
+}
+
+}  // namespace ptool

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/console.hpp"
+#include "cli/option_parser.hpp"
+#include "profile/listing.hpp"
+
+namespace ptool {
+
+/// The options of `ptool profile`.
+struct ProfileOptions {
+  std::string input;
+  std::string old_input;  ///< --diff
+  ViewOptions view;
+  ProfileListing listing;
+  std::optional<FieldWriter> csv;
+  bool folded = false;
+  std::string title;
+  std::string file;
+};
+
+/// Throws Error for wrong usage.
+ProfileOptions parse_profile_options(Arguments arguments, Console& console);
+
+}  // namespace ptool

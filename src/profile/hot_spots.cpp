@@ -1,0 +1,141 @@
+#include "profile/hot_spots.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+namespace ptool {
+namespace {
+
+void add_node(const CallTree& tree, std::size_t node, std::vector<double> TreeColumn::*part,
+              std::vector<double>& sums) {
+  sums.resize(tree.columns.size());
+  for (std::size_t c = 0; c < sums.size(); ++c) sums[c] += (tree.columns[c].*part)[node];
+}
+
+/// `other_end` gives the neighbour that a node and its parent make, or nothing.
+template <typename OtherEnd>
+std::vector<Neighbour> find_neighbours(const CallTree& tree, std::size_t column, const OtherEnd& other_end) {
+  std::map<std::uint32_t, Neighbour> found;
+  std::map<std::uint32_t, std::uint32_t> counted_until;
+  for (std::size_t i = 1; i < tree.nodes.size(); ++i) {
+    const TreeNode& node = tree.nodes[i];
+    const std::optional<std::uint32_t> label = other_end(tree.nodes[node.parent].label, node.label);
+    if (!label || i < counted_until[*label]) continue;
+    counted_until[*label] = node.end;
+    add_node(tree, i, &TreeColumn::inclusive, found.try_emplace(*label, Neighbour{*label}).first->second.inclusive);
+  }
+  std::vector<Neighbour> neighbours;
+  for (auto& entry : found) {
+    if (entry.second.inclusive[column] > 0) neighbours.push_back(std::move(entry.second));
+  }
+  std::ranges::stable_sort(neighbours, std::greater{}, [&](const Neighbour& each) { return each.inclusive[column]; });
+  return neighbours;
+}
+
+}  // namespace
+
+std::vector<HotSpot> find_hot_spots(const CallTree& tree, std::size_t column) {
+  std::vector<HotSpot> spots(tree.labels.size());
+  std::vector<std::uint32_t> counted_until(tree.labels.size());
+  for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
+    const TreeNode& node = tree.nodes[i];
+    HotSpot& spot = spots[node.label];
+    spot.label = node.label;
+    add_node(tree, i, &TreeColumn::exclusive, spot.exclusive);
+    if (i < counted_until[node.label]) continue;
+    counted_until[node.label] = node.end;
+    add_node(tree, i, &TreeColumn::inclusive, spot.inclusive);
+  }
+  std::erase_if(spots, [&](const HotSpot& spot) {
+    return !tree.labels[spot.label].is_code() && std::ranges::count(spot.exclusive, 0) == std::ssize(spot.exclusive);
+  });
+  std::ranges::sort(spots, {}, [&](const HotSpot& spot) {
+    return std::tuple{-spot.exclusive[column], -spot.inclusive[column], std::string_view{tree.labels[spot.label].name}};
+  });
+  return spots;
+}
+
+std::vector<Neighbour> find_callers(const CallTree& tree, std::uint32_t label, std::size_t column) {
+  return find_neighbours(tree, column, [label](std::uint32_t parent, std::uint32_t child) {
+    return child == label ? std::optional{parent} : std::nullopt;
+  });
+}
+
+std::vector<Neighbour> find_callees(const CallTree& tree, std::uint32_t label, std::size_t column) {
+  return find_neighbours(tree, column, [label](std::uint32_t parent, std::uint32_t child) {
+    return parent == label ? std::optional{child} : std::nullopt;
+  });
+}
+
+std::vector<std::uint32_t> find_hot_path(const CallTree& tree, std::size_t column) {
+  const TreeColumn& costs = tree.columns[column];
+  std::vector<std::uint32_t> path;
+  for (std::uint32_t node = 0; node + 1 < tree.nodes[node].end;) {
+    std::uint32_t best = node + 1;
+    for (std::uint32_t child = best; child < tree.nodes[node].end; child = tree.nodes[child].end) {
+      if (costs.inclusive[child] > costs.inclusive[best]) best = child;
+    }
+    if (costs.inclusive[best] == 0 || costs.inclusive[best] < costs.exclusive[node]) break;
+    path.push_back(node = best);
+  }
+  return path;
+}
+
+std::uint32_t find_label(const CallTree& tree, std::string_view name) {
+  std::vector<std::string> all;
+  std::vector<std::string> near;
+  std::uint32_t found = 0;
+  for (std::uint32_t i = 0; i < tree.labels.size(); ++i) {
+    const Label& label = tree.labels[i];
+    if (!label.is_code()) continue;
+    if (label.name == name) return i;
+    all.push_back(label.name);
+    if (label.name.find(name) == std::string::npos) continue;
+    near.push_back(label.name);
+    found = i;
+  }
+  if (near.size() == 1) return found;
+  if (near.empty()) throw Error{formatted("the profile has nothing named '{}'", name), suggest(name, all)};
+  constexpr std::size_t most_listed = 5;
+  const std::string cause = formatted("{} names contain '{}'", near.size(), name);
+  near.resize(std::min(near.size(), most_listed));
+  throw Error{cause, formatted("give more of one, such as '{}'", join(near, "', '"))};
+}
+
+std::vector<Spread> find_spreads(const CallTree& tree, std::size_t column) {
+  const TreeColumn& costs = tree.columns[column];
+  std::map<std::uint32_t, std::pair<Spread, std::size_t>> by_label;  // with the number of parts that have it
+  std::size_t parts = 0;
+  for (std::uint32_t part = 1; part < tree.nodes.size(); part = tree.nodes[part].end) {
+    if (costs.inclusive[part] == 0) continue;
+    ++parts;
+    std::map<std::uint32_t, double> own{{tree.nodes.front().label, costs.inclusive[part]}};
+    for (std::uint32_t i = part + 1; i < tree.nodes[part].end; ++i) {
+      if (costs.exclusive[i] > 0) own[tree.nodes[i].label] += costs.exclusive[i];
+    }
+    for (const auto& [label, cost] : own) {
+      auto& [spread, count] = by_label.try_emplace(label, Spread{label, cost}, 0).first->second;
+      ++count;
+      spread.least = std::min(spread.least, cost);
+      spread.mean += cost;
+      if (cost > spread.most) spread.most_at = tree.nodes[part].label;
+      spread.most = std::max(spread.most, cost);
+    }
+  }
+  std::vector<Spread> spreads;
+  for (auto& [label, entry] : by_label) {
+    Spread& spread = spreads.emplace_back(entry.first);
+    spread.mean /= static_cast<double>(parts);
+    if (entry.second < parts) spread.least = 0;
+  }
+  if (!spreads.empty()) std::ranges::stable_sort(spreads.begin() + 1, spreads.end(), std::greater{}, &Spread::mean);
+  return spreads;
+}
+
+}  // namespace ptool

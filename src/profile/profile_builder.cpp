@@ -1,0 +1,93 @@
+#include "profile/profile_builder.hpp"
+
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+
+namespace ptool {
+namespace {
+
+/// The index that `key` has in `indexes`. If it is new, `make()` is appended to `items`.
+template <typename Indexes, typename Key, typename Item, typename Make>
+std::uint32_t intern(Indexes& indexes, const Key& key, std::vector<Item>& items, const Make& make) {
+  if (const auto found = indexes.find(key); found != indexes.end()) return found->second;
+  items.push_back(make());
+  return indexes.emplace(key, static_cast<std::uint32_t>(items.size() - 1)).first->second;
+}
+
+void require_room(std::size_t used, std::size_t limit, std::string_view what) {
+  if (used >= limit) throw Error{formatted("the profile has more than {} {}, which is ptool's limit", limit, what)};
+}
+
+}  // namespace
+
+ProfileBuilder::ProfileBuilder() { profile_.nodes.push_back({root, frame({FrameKind::root})}); }
+
+void ProfileBuilder::count_text(std::size_t bytes) {
+  require_room(text_bytes_ += bytes, most_text_bytes, "bytes of names");
+}
+
+std::uint32_t ProfileBuilder::metric(std::string_view name) {
+  return intern(metrics_, name, profile_.metrics, [&] {
+    require_room(metrics_.size(), most_metrics, "metrics");
+    count_text(name.size());
+    return ProfileMetric{std::string{name}};
+  });
+}
+
+std::uint32_t ProfileBuilder::thread(const ProfileThread& thread) {
+  return intern(threads_, thread.label, profile_.threads, [&] {
+    require_room(threads_.size(), most_threads, "threads");
+    count_text(thread.label.size());
+    return thread;
+  });
+}
+
+std::uint32_t ProfileBuilder::frame(const FrameView& frame) {
+  key_.clear();
+  append(key_, "{} {} {} {} ", static_cast<int>(frame.kind), frame.line, frame.name.size(), frame.module.size());
+  key_.append(frame.name).append(frame.module).append(frame.file);
+  return intern(frames_, key_, profile_.frames, [&] {
+    count_text(key_.size());
+    return Frame{frame.kind, std::string{frame.name}, std::string{frame.module}, std::string{frame.file}, frame.line};
+  });
+}
+
+std::uint32_t ProfileBuilder::child(std::uint32_t parent, std::uint32_t frame) {
+  return intern(nodes_, std::uint64_t{parent} << 32U | frame, profile_.nodes, [&] {
+    require_room(nodes_.size(), most_nodes, "calling contexts");
+    return ProfileNode{parent, frame};
+  });
+}
+
+void ProfileBuilder::add(const Cost& cost) {
+  // Far below the largest double, so that no sum overflows.
+  constexpr double largest = 1e100;
+  if (!(cost.value >= 0 && cost.value < largest)) {
+    throw Error{formatted("{} is not a possible value of '{}'", cost.value, profile_.metrics[cost.metric].name)};
+  }
+  if (cost.value == 0) return;
+  const std::uint64_t key = (cost.node * std::uint64_t{most_threads} + cost.thread) * most_metrics + cost.metric;
+  const std::uint32_t index = intern(costs_, key, profile_.costs, [&] {
+    require_room(costs_.size(), most_costs, "values");
+    return Cost{cost.node, cost.thread, cost.metric};
+  });
+  profile_.costs[index].value += cost.value;
+}
+
+Profile ProfileBuilder::finish() && {
+  std::vector<bool> used(profile_.metrics.size());
+  for (const Cost& cost : profile_.costs) used[cost.metric] = true;
+  std::vector<ProfileMetric> kept;
+  std::vector<std::uint32_t> new_indexes;
+  for (std::size_t i = 0; i < used.size(); ++i) {
+    new_indexes.push_back(static_cast<std::uint32_t>(kept.size()));
+    if (used[i]) kept.push_back(std::move(profile_.metrics[i]));
+  }
+  for (Cost& cost : profile_.costs) cost.metric = new_indexes[cost.metric];
+  profile_.metrics = std::move(kept);
+  return std::move(profile_);
+}
+
+}  // namespace ptool

@@ -1,0 +1,7 @@
+#include "profile/read_profile.hpp"
+
+namespace ptool {
+
+Profile read_meta_db(const std::string& /*path*/, const Notify& /*notify*/) { throw Error{"this format is not read yet"}; }
+
+}  // namespace ptool
