@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/file.hpp"
+
 namespace ptool {
 namespace {
 
@@ -78,6 +80,31 @@ void add_listing_options(OptionParser& parser, ProfileOptions& options, Console&
   parser.flag("-q,--quiet", "print no notices", console.quiet);
 }
 
+void add_graph_options(OptionParser& parser, ProfileOptions& options) {
+  const auto not_empty = [](std::string& target) {
+    return [&target](const std::string& text) {
+      if (text.empty()) throw Error{"it needs a name"};
+      target = text;
+    };
+  };
+  parser.group("Flame graphs");
+  parser.value("--svg", "FILE", "also write a flame graph", not_empty(options.svg));
+  parser.value("--html", "FILE", "also write a page to explore in a browser", not_empty(options.html));
+  parser.value("--color", "METRIC", "colour the frames by this metric", not_empty(options.view.color));
+  parser.value("--source", "DIR", "take the page's source files from this folder", not_empty(options.source));
+}
+
+void check_graph_options(const ProfileOptions& options) {
+  if (!options.source.empty() && options.html.empty()) throw Error{"--source needs --html"};
+  if (!options.source.empty() && !is_folder(options.source)) {
+    throw Error{formatted("--source: {} is not a folder", options.source)};
+  }
+  if (options.svg == "-" && options.html == "-") throw Error{"only one of --svg and --html can go to standard output"};
+  if (options.view.color.empty()) return;
+  if (options.svg.empty() && options.html.empty()) throw Error{"--color needs --svg or --html"};
+  if (!options.old_input.empty()) throw Error{"--diff colours the frames by their change", "leave out --color"};
+}
+
 void check_combination(ProfileOptions& options) {
   Kind& kind = options.listing.kind;
   const bool compares = !options.old_input.empty();
@@ -100,10 +127,12 @@ ProfileOptions parse_profile_options(Arguments arguments, Console& console) {
   OptionParser parser{std::string{usage}};
   add_view_options(parser, options);
   add_listing_options(parser, options, console);
+  add_graph_options(parser, options);
   const std::vector<std::string> words = parser.parse(arguments, OptionParser::Words::anywhere);
   if (words.size() != 1) throw Error{"profile takes one INPUT", "see 'ptool profile --help'"};
   options.input = words.front();
   check_combination(options);
+  check_graph_options(options);
   return options;
 }
 

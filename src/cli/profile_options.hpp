@@ -20,6 +20,9 @@ struct ProfileOptions {
   bool folded = false;
   std::string title;
   std::string file;
+  std::string svg;
+  std::string html;
+  std::string source;  ///< A folder.
 };
 
 /// Throws Error for wrong usage.
