@@ -28,9 +28,9 @@ std::string database_folder(const std::string& path) {
   return is_folder(path) ? path : "";
 }
 
-Profile read_profile(const std::string& path, const Notify& notify) {
+Profile read_profile(const std::string& path, const Notify& notify, const StackOptions& options) {
   const std::string folder = database_folder(path);
-  Profile profile = folder.empty() ? read_stacks(path, notify) : read_database(folder, notify);
+  Profile profile = folder.empty() ? read_stacks(path, notify, options) : read_database(folder, notify);
   if (profile.metrics.empty()) throw Error{formatted("{} has no samples", input_name(path))};
   return profile;
 }

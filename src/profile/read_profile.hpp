@@ -8,8 +8,17 @@
 // All of these throw Error, naming the file, for input that is damaged or of another kind.
 namespace ptool {
 
+/// How to read samples. A database has no use for these.
+struct StackOptions {
+  bool source_lines = false;  ///< Ask perf for the source lines of a perf.data file, which is slow.
+  bool name_modules = true;   ///< Call unresolved code "[unknown] in libc.so.6", so that modules stay apart.
+  /// Put each stack on a task frame whose name is the whole seconds of its time stamp, such as "5991"; the command's
+  /// name comes next. Samples without times are then an Error.
+  bool by_second = false;
+};
+
 /// Detects the format from the content. `path` is a file, a database's folder, or "-". The result has a metric.
-Profile read_profile(const std::string& path, const Notify& notify);
+Profile read_profile(const std::string& path, const Notify& notify, const StackOptions& options = {});
 
 /// The folder that `path` is, or whose main file it names; empty if it is no database.
 std::string database_folder(const std::string& path);
@@ -19,6 +28,6 @@ Profile read_experiment_xml(const std::string& folder, const Notify& notify);
 /// A folder with meta.db and profile.db.
 Profile read_meta_db(const std::string& folder, const Notify& notify);
 /// The text of `perf script`, or folded stacks, plain or compressed; or perf.data, through `perf script`.
-Profile read_stacks(const std::string& path, const Notify& notify);
+Profile read_stacks(const std::string& path, const Notify& notify, const StackOptions& options = {});
 
 }  // namespace ptool

@@ -9,13 +9,12 @@
 #include "base/file.hpp"
 #include "base/format.hpp"
 #include "base/utf16.hpp"
+#include "recording/perf_process.hpp"
 #include "recording/perf_report.hpp"
 
 namespace ptool {
 namespace {
 
-/// In either byte order.
-bool is_perf_magic(std::string_view start) { return start == "PERFILE2" || start == "2ELIFREP"; }
 bool is_perf_data(const PeekedBytes& bytes) { return is_perf_magic(bytes.start()); }
 
 }  // namespace

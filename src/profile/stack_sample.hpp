@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace ptool {
+
+/// What perf calls code that it has no name for.
+inline constexpr std::string_view unknown_symbol = "[unknown]";
+
+struct StackFrame {
+  std::string name;
+  std::string module;  ///< Empty if unknown, like `file`.
+  std::string file;
+  int line = 0;
+  bool inlined = false;
+  std::uint64_t address = 0;
+};
+
+/// One sample of perf's, or one line of folded stacks. What the input does not say is empty, or -1.
+struct StackSample {
+  std::string_view comm;
+  int pid = -1;
+  int tid = -1;                ///< Also an id that stands alone, which is the thread's unless perf was told otherwise.
+  std::optional<double> time;  ///< In seconds, on the recording's clock.
+  std::string_view event;
+  std::optional<double> weight;        ///< The period, or a folded stack's count.
+  std::span<const StackFrame> frames;  ///< The innermost first.
+};
+
+/// The sample's text and frames last only for the call.
+using SampleConsumer = std::function<void(const StackSample&)>;
+
+/// The lines that a parser has left out.
+struct UnreadLines {
+  std::size_t count = 0;
+  std::size_t first = 0;  ///< Its number.
+
+  void note(std::size_t number) {
+    if (count++ == 0 || number < first) first = number;
+  }
+};
+
+}  // namespace ptool
