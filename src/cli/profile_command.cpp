@@ -28,9 +28,10 @@ int run_profile(Arguments arguments, Console& console) {
   OutputFiles files{input_files(options), console.out};
   OutputFile& results = files.open(options.file.empty() ? "-" : options.file, OutputFile::Growth::whole);
 
-  const Profile profile = read_profile(options.input, console.notifier());
+  const StackOptions reading{.source_lines = options.view.tree.detail == Detail::line, .name_modules = !options.folded};
+  const Profile profile = read_profile(options.input, console.notifier(), reading);
   std::optional<Profile> old;
-  if (!options.old_input.empty()) old = read_profile(options.old_input, console.notifier());
+  if (!options.old_input.empty()) old = read_profile(options.old_input, console.notifier(), reading);
   ProfileView view = make_view(profile, old ? &*old : nullptr, options.view);
   view.title = options.title;
   if (view.title.empty()) view.title = profile.title.empty() ? input_name(options.input) : profile.title;
