@@ -1,14 +1,36 @@
 #include "cli/aftermath.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <map>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "counters/system_clock.hpp"
+#include "measure/sample_recorder.hpp"
 #include "output/value_text.hpp"
+#include "profile/listing.hpp"
+#include "profile/read_profile.hpp"
 
 namespace ptool {
+namespace {
+
+/// For each event that has samples. The measurement stands even if they cannot be read.
+void show_top_functions(const std::string& path, Console& console) {
+  constexpr std::size_t rows = 10;
+  try {
+    const Profile profile = read_profile(path, console.notifier());
+    for (const ProfileMetric& metric : profile.metrics) {
+      ProfileView view = make_view(profile, nullptr, {.metric = metric.name});
+      view.title = path;
+      console.err.write("\n" + profile_text(view, {.top = rows}, detect_terminal(console.err.fd())));
+    }
+    console.notice(formatted("for more, run: ptool profile {} --html profile.html", shell_quote(path)));
+  } catch (const Error& error) {
+    console.notice(formatted("cannot show the samples: {}", error.what()));
+  }
+}
+
+}  // namespace
 
 void check_gate_names(std::span<const Condition> conditions, const Processor& processor) {
   const std::vector<const Model*> models = processor.models();
@@ -59,13 +81,10 @@ int sample_bottleneck(const Options& options, const Report& summary, const Proce
   (is_beside_text ? console.out : console.err)
       .write(formatted("\nTo find it in the code:\n  {}\n", printable(shell_join(words))));
   if (!options.sample.run) return 0;
-  Workload perf{words, Inheritance::current()};
-  SystemClock clock{{.workload = &perf}};
-  clock.begin();
-  clock.wait_until(Nanoseconds::max());
-  if (perf.status() == 0)
-    console.notice(formatted("see the samples with: perf report -i {}", shell_quote(options.sample.basename)));
-  return perf.status().value_or(0);
+  const int status = run_to_end(words);
+  // Without a command, Ctrl-C is how sampling ends.
+  if (status == 0 || status == 128 + SIGINT) show_top_functions(options.sample.basename, console);
+  return status;
 }
 
 }  // namespace ptool

@@ -10,7 +10,7 @@ namespace {
 /// The files that must not be written over: the inputs, or those in their folders.
 std::vector<std::string> input_files(const ProfileOptions& options) {
   std::vector<std::string> files;
-  for (const std::string& input : {options.input, options.old_input}) {
+  for (const std::string& input : {options.input, options.old_input, options.record.file}) {
     const std::string folder = database_folder(input);
     files.push_back(input);
     if (folder.empty()) continue;
@@ -21,19 +21,36 @@ std::vector<std::string> input_files(const ProfileOptions& options) {
   return files;
 }
 
+/// A command that failed before its first sample still passes its status on.
+Profile read_samples(const RecordedSamples& samples, const StackOptions& reading, Console& console) {
+  try {
+    return read_profile(samples.path(), console.notifier(), reading);
+  } catch (const Error& error) {
+    const ExitStatus status = samples.status() != 0 ? static_cast<ExitStatus>(samples.status()) : error.status();
+    throw Error{error.what(), "a short command may need a higher -F", status};
+  }
+}
+
 }  // namespace
 
 int run_profile(Arguments arguments, Console& console) {
   const ProfileOptions options = parse_profile_options(arguments, console);
   OutputFiles files{input_files(options), console.out};
-  OutputFile& results = files.open(options.file.empty() ? "-" : options.file, OutputFile::Growth::whole);
+  const bool records = !options.record.command.empty();
+  OutputFile& results = options.file.empty() ? files.borrow(records ? console.err : console.out)
+                                             : files.open(options.file, OutputFile::Growth::whole);
 
   const StackOptions reading{.source_lines = options.view.tree.detail == Detail::line, .name_modules = !options.folded};
-  const Profile profile = read_profile(options.input, console.notifier(), reading);
+  // The old one is read first, so that its faults show before a command has run, and it may be the file to record to.
   std::optional<Profile> old;
   if (!options.old_input.empty()) old = read_profile(options.old_input, console.notifier(), reading);
+  std::optional<RecordedSamples> samples;
+  if (records) samples.emplace(options.record);
+  const Profile profile =
+      samples ? read_samples(*samples, reading, console) : read_profile(options.input, console.notifier(), reading);
   ProfileView view = make_view(profile, old ? &*old : nullptr, options.view);
   view.title = options.title;
+  if (view.title.empty()) view.title = shell_join(options.record.command);
   if (view.title.empty()) view.title = profile.title.empty() ? input_name(options.input) : profile.title;
 
   if (options.folded) {
@@ -44,7 +61,7 @@ int run_profile(Arguments arguments, Console& console) {
     results.write(profile_text(view, options.listing, detect_terminal(results.fd())));
   }
   files.commit();
-  return 0;
+  return samples ? samples->status() : 0;
 }
 
 }  // namespace ptool

@@ -11,9 +11,10 @@ namespace {
 using Kind = ProfileListing::Kind;
 
 constexpr std::string_view usage = R"(Usage: ptool profile [options] INPUT
+       ptool profile [options] -- COMMAND...
 
 Shows where in the code the cost is. INPUT is an HPCToolkit database, perf.data, the text of 'perf script', or folded
-stacks; - is standard input.
+stacks; - is standard input. A COMMAND is first recorded with perf, and the results then go to standard error.
 )";
 
 Detail detail_option(const std::string& text) {
@@ -94,6 +95,30 @@ void add_graph_options(OptionParser& parser, ProfileOptions& options) {
   parser.value("--source", "DIR", "take the page's source files from this folder", not_empty(options.source));
 }
 
+void add_record_options(OptionParser& parser, RecordRequest& record) {
+  parser.group("Recording a COMMAND");
+  parser.value("-e,--events", "EVENTS", "sample these, as perf names them",
+               [&record](const std::string& text) { record.events.push_back(text); });
+  parser.value("-F,--freq", "HZ", "take this many samples a second",
+               [&record](const std::string& text) { record.frequency = integer_option(text, 1, 1'000'000); });
+  parser.value("--call-graph", "METHOD", "find callers by fp (default), dwarf or lbr", record.call_graph);
+  parser.value("--perf-output", "FILE", "keep the samples here", record.file);
+}
+
+void take_input(const std::vector<std::string>& words, ProfileOptions& options) {
+  const RecordRequest& record = options.record;
+  if (words.size() + (record.command.empty() ? 0 : 1) != 1) {
+    throw Error{"profile takes one INPUT, or else a COMMAND after --", "see 'ptool profile --help'"};
+  }
+  if (record.file == "-") throw Error{"--perf-output needs the name of a file"};
+  if (words.empty()) return;
+  options.input = words.front();
+  if (record != RecordRequest{}) {
+    throw Error{"-e, -F, --call-graph and --perf-output are for recording a COMMAND",
+                "put -- before a command; to choose among a profile's events, use --metric"};
+  }
+}
+
 void check_graph_options(const ProfileOptions& options) {
   if (!options.source.empty() && options.html.empty()) throw Error{"--source needs --html"};
   if (!options.source.empty() && !is_folder(options.source)) {
@@ -128,9 +153,10 @@ ProfileOptions parse_profile_options(Arguments arguments, Console& console) {
   add_view_options(parser, options);
   add_listing_options(parser, options, console);
   add_graph_options(parser, options);
-  const std::vector<std::string> words = parser.parse(arguments, OptionParser::Words::anywhere);
-  if (words.size() != 1) throw Error{"profile takes one INPUT", "see 'ptool profile --help'"};
-  options.input = words.front();
+  add_record_options(parser, options.record);
+  const auto divider = std::ranges::find(arguments, "--");
+  if (divider != arguments.end()) options.record.command.assign(divider + 1, arguments.end());
+  take_input(parser.parse({arguments.begin(), divider}, OptionParser::Words::anywhere), options);
   check_combination(options);
   check_graph_options(options);
   return options;

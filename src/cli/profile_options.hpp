@@ -6,13 +6,15 @@
 
 #include "cli/console.hpp"
 #include "cli/option_parser.hpp"
+#include "measure/sample_recorder.hpp"
 #include "profile/listing.hpp"
 
 namespace ptool {
 
 /// The options of `ptool profile`.
 struct ProfileOptions {
-  std::string input;
+  std::string input;  ///< Empty if there is a command to record.
+  RecordRequest record;
   std::string old_input;  ///< --diff
   ViewOptions view;
   ProfileListing listing;

@@ -1,10 +1,10 @@
 #include "measure/sampling.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "recording/perf_process.hpp"
 
 namespace ptool {
 namespace {
@@ -59,8 +59,7 @@ std::vector<std::string> sample_command(const Report& summary, const Processor& 
     }
   }
   if (events.empty()) return {};
-  const char* perf = std::getenv("PERF");
-  std::vector<std::string> words{perf != nullptr && *perf != '\0' ? perf : "perf", "record"};
+  std::vector<std::string> words{perf_program(), "record"};
   for (const std::string_view word : split(options.arguments, ' ')) {
     if (word.empty()) continue;
     std::string& added = words.emplace_back(word);

@@ -33,13 +33,17 @@ class FindingTheCause(SimulatedCase):
         self.assertTrue(found[2].startswith("Backend_Bound.Memory_Bound.L3_Miss_Bound."), found)
 
     def test_run_sample_runs_perf_record(self):
-        os.chmod(self.write("perf", '#!/bin/sh\necho "$@" >arguments\n'), 0o755)
-        self.simulate(
+        self.write(
+            "samples", "app 7 1.5: 100 MEM_LOAD_RETIRED_L3_MISS:\n\t4005d0 chase (/app)\n\t4006e0 main (/app)\n\n"
+        )
+        os.chmod(self.write("perf", '#!/bin/sh\necho "$@" >arguments\ncp samples my.data\n'), 0o755)
+        result = self.simulate(
             "spr", PTOOL, "-l3", "--run-sample", "--sample-basename", "my.data", "sleep", "0.3", env={"PERF": "./perf"}
         )
         self.assertRegex(
             self.read("arguments"), r"^record -g -e cpu/.*name=MEM_LOAD_RETIRED_L3_MISS/P -o my.data -- sleep 0.3\n"
         )
+        self.assertRegex(result.stderr, r"(?s)MEM_LOAD_RETIRED_L3_MISS: 100 in all.* 100 +100.0% .* chase")
 
     def test_a_gate_judges_each_core_type_that_has_the_node(self):
         result = self.simulate("adl", PTOOL, "-a", "--fail-if", "Memory_Bound > 5", "sleep", "0.1", status=1)
