@@ -2,6 +2,8 @@
 #include "cli/commands.hpp"
 #include "cli/output_files.hpp"
 #include "cli/profile_options.hpp"
+#include "profile/flame_svg.hpp"
+#include "profile/profile_page.hpp"
 #include "profile/read_profile.hpp"
 
 namespace ptool {
@@ -31,6 +33,16 @@ Profile read_samples(const RecordedSamples& samples, const StackOptions& reading
   }
 }
 
+void write_listing(const ProfileView& view, const ProfileOptions& options, OutputFile& results) {
+  if (options.folded) {
+    write_folded(view, results);
+  } else if (options.csv) {
+    results.write(profile_csv(view, options.listing, *options.csv));
+  } else {
+    results.write(profile_text(view, options.listing, detect_terminal(results.fd())));
+  }
+}
+
 }  // namespace
 
 int run_profile(Arguments arguments, Console& console) {
@@ -39,6 +51,8 @@ int run_profile(Arguments arguments, Console& console) {
   const bool records = !options.record.command.empty();
   OutputFile& results = options.file.empty() ? files.borrow(records ? console.err : console.out)
                                              : files.open(options.file, OutputFile::Growth::whole);
+  OutputFile* svg = options.svg.empty() ? nullptr : &files.open(options.svg, OutputFile::Growth::whole);
+  OutputFile* html = options.html.empty() ? nullptr : &files.open(options.html, OutputFile::Growth::whole);
 
   const StackOptions reading{.source_lines = options.view.tree.detail == Detail::line, .name_modules = !options.folded};
   // The old one is read first, so that its faults show before a command has run, and it may be the file to record to.
@@ -53,13 +67,11 @@ int run_profile(Arguments arguments, Console& console) {
   if (view.title.empty()) view.title = shell_join(options.record.command);
   if (view.title.empty()) view.title = profile.title.empty() ? input_name(options.input) : profile.title;
 
-  if (options.folded) {
-    write_folded(view, results);
-  } else if (options.csv) {
-    results.write(profile_csv(view, options.listing, *options.csv));
-  } else {
-    results.write(profile_text(view, options.listing, detect_terminal(results.fd())));
-  }
+  if (svg != nullptr) svg->write(flame_svg(view));
+  if (html != nullptr) html->write(profile_page(view, options.source, console.notifier()));
+  // A graph on standard output takes the place of the table there.
+  const bool displaced = (options.svg == "-" || options.html == "-") && results.fd() == console.out.fd();
+  if (!displaced) write_listing(view, options, results);
   files.commit();
   return samples ? samples->status() : 0;
 }

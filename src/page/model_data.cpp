@@ -3,21 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "page/program_data.hpp"
+
 namespace ptool {
 namespace {
-
-constexpr std::array<std::string_view, 18> operator_names{
-    "constant", "input",   "negate", "logical_not", "absolute", "add",       "subtract",    "multiply",   "divide",
-    "minimum",  "maximum", "less",   "less_equal",  "equal",    "not_equal", "logical_and", "logical_or", "select"};
-static_assert(operator_names.size() == static_cast<std::size_t>(Operator::select) + 1);
-
-PageData step_data(const Step& step) {
-  const PageData first = step.op == Operator::constant ? PageData{step.constant} : PageData{step.operands[0]};
-  return PageData::array(std::array<PageData, 4>{operator_names.at(static_cast<std::size_t>(step.op)), first,
-                                                 step.operands[1], step.operands[2]});
-}
-
-PageData program_data(const Program& program) { return PageData::array(program.steps(), step_data); }
 
 /// An input at one place: its instances' sum, and their mean share. As in Adder, one that is missing spoils the sum.
 Cell cell_of(const Input& input, const Counts& counts, std::size_t place) {

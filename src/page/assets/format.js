@@ -48,3 +48,13 @@ export function roundUp(size) {
   const power = 10 ** Math.floor(Math.log10(size));
   return power * [1, 2, 5, 10].find((factor) => factor * power >= size * (1 - 1e-9));
 }
+
+/** A profile's cost: a small whole number has no decimals. */
+export function cost(value) {
+  return Number.isInteger(value) && Math.abs(value) < 1e5 ? fixed(value, 0) : readable(value);
+}
+
+/** "12.5%" */
+export function percentOf(part, whole) {
+  return whole > 0 ? `${fixed(100 * (part / whole), 1)}%` : '–';
+}
