@@ -54,7 +54,8 @@ int run_profile(Arguments arguments, Console& console) {
   OutputFile* svg = options.svg.empty() ? nullptr : &files.open(options.svg, OutputFile::Growth::whole);
   OutputFile* html = options.html.empty() ? nullptr : &files.open(options.html, OutputFile::Growth::whole);
 
-  const StackOptions reading{.source_lines = options.view.tree.detail == Detail::line || !options.source.empty(), .name_modules = !options.folded};
+  const StackOptions reading{.source_lines = options.view.tree.detail == Detail::line || !options.source.empty(),
+                             .name_modules = !options.folded};
   // The old one is read first, so that its faults show before a command has run, and it may be the file to record to.
   std::optional<Profile> old;
   if (!options.old_input.empty()) old = read_profile(options.old_input, console.notifier(), reading);

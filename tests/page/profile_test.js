@@ -76,7 +76,7 @@ test('the table has the values of the command line, for either metric', () =>
       assert.equal(rows.length, 3);
       const titles = ['Name', 'Exclusive', 'Inclusive'];
       assert.deepEqual(columns(rows, ...titles), columns(of(metric), ...titles));
-      assert.equal(rows[0]['CPI, excl.'], Number(of('CPI')[0].Exclusive).toFixed(3));
+      assert.equal(Number(rows[0]['CPI, excl.']), Number(of('CPI')[0].Exclusive));
     }
   }));
 

@@ -112,11 +112,11 @@ TEST(ProfilePage, TakesNoSourceFromADatabaseWhoseSrcIsALink) {
 }
 
 TEST(LineCosts, CountRecursionOnceAndOnlyTheChosenThreads) {
-  const Profile profile = profile_of(
-      {{"main 1 f 5 f 5 f 6", {8}}, {"main 2 f 5", {1}}, {"main 1 f 5 f 5", {2}}, {"main 1 f 6", {100}, 1}});
+  const Profile profile =
+      profile_of({{"main 1 f 5 f 5 f 6", {8}}, {"main 2 f 5", {1}}, {"main 1 f 5 f 5", {2}}, {"main 1 f 6", {100}, 1}});
   const LineCosts costs = find_line_costs(make_view(profile, nullptr, {.threads = {0}}));
-  EXPECT_THAT(costs.files.at("./src/a.c"),
-              ElementsAre(FieldsAre(1, 0, 0, 10), FieldsAre(5, 0, 3, 11), FieldsAre(6, 0, 8, 8), FieldsAre(2, 0, 0, 1)));
+  EXPECT_THAT(costs.files.at("./src/a.c"), ElementsAre(FieldsAre(1, 0, 0, 10), FieldsAre(5, 0, 3, 11),
+                                                       FieldsAre(6, 0, 8, 8), FieldsAre(2, 0, 0, 1)));
 }
 
 TEST(PageTree, FoldsTheSmallestAndKeepsEveryCost) {
