@@ -100,7 +100,7 @@ std::vector<Swatch> change_legend() {
 FlameLook::FlameLook(const ProfileView& view)
     : view_(view), low_(std::numeric_limits<double>::infinity()), high_(-low_) {
   for (std::size_t node = 0; view.color && node < view.tree.nodes.size(); ++node) {
-    if (width(node) < least_scaling_share * width(0)) continue;
+    if (width(node) < least_scaling_share * width(0) || view.tree.nodes[node].depth > most_scaling_depth) continue;
     const double each = value(node);
     low_ = std::fmin(low_, each);
     high_ = std::fmax(high_, each);

@@ -25,6 +25,8 @@ constexpr std::array<Rgb, 9> value_colors{0xfdf1c4, 0xfce29a, 0xfbcb74, 0xf8ad5b
 constexpr Rgb no_value_color = 0xc9cdd4;
 /// Frames narrower than this share of the whole do not set the ends of the scale, as their ratios are mostly noise.
 constexpr double least_scaling_share = 0.005;
+/// Nor do deeper ones, so that a page need not unfold a whole inverted tree.
+constexpr std::uint32_t most_scaling_depth = 128;
 
 /// From code that is gone, through code that is unchanged, to code that is new.
 constexpr std::array<Rgb, 9> change_colors{0x0072b2, 0x56a5d8, 0x9ccae9, 0xcde3f2, 0xe4e5e8,

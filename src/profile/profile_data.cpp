@@ -30,6 +30,7 @@ PageData palette_data(const CallTree& tree) {
                            {"values", PageData::array(value_colors, css_color)},
                            {"noValue", css_color(no_value_color)},
                            {"leastScalingShare", least_scaling_share},
+                           {"mostScalingDepth", most_scaling_depth},
                            {"changes", legend_data(change_legend())},
                            {"changeFactors", PageData::array(change_factors)}});
 }
@@ -97,6 +98,7 @@ PageData profile_data(const ProfileView& view, std::span<const HotSpot> spots, c
                            {"labels", labels.data(view.tree, sources)},
                            {"files", sources.files_data()},
                            {"quantities", PageData::array(view.quantities, quantity_data)},
+                           {"callsAtReturns", view.profile->format.starts_with("perf")},
                            {"metric", view.metric},
                            {"color", view.color ? PageData{*view.color} : PageData{}},
                            {"baseline", view.baseline ? PageData{view.baseline->column} : PageData{}},

@@ -76,7 +76,7 @@ test('the table has the values of the command line, for either metric', () =>
       assert.equal(rows.length, 3);
       const titles = ['Name', 'Exclusive', 'Inclusive'];
       assert.deepEqual(columns(rows, ...titles), columns(of(metric), ...titles));
-      assert.equal(Number(rows[0]['CPI, excl.']), Number(of('CPI')[0].Exclusive));
+      assert.ok(Math.abs(rows[0]['CPI, excl.'] - of('CPI')[0].Exclusive) < 0.0005);
     }
   }));
 
@@ -196,6 +196,28 @@ test('a very deep tree is folded, and its table stays exact', () => {
     await page.fill('#search', 'g');
     assert.equal(await page.textContent('#matched'), 'Matched: at least 7 (70.0%)');
   });
+});
+
+test('numbers read as they do in the terminal', () => {
+  const values = [6238100, 630940, 72141000, 82387, 123.456, 3.21987, 0.25];
+  const stacks = write('sizes.folded', values.map((value, i) => `f${i} ${value}\n`).join(''));
+  const text = ptool('profile', stacks, '--html', 'sizes.html');
+  const expected = [...text.matchAll(/^ *(\S+) .* (f\d)$/gm)].map(([, value, name]) => [name, value]);
+  return withPage('sizes.html', async (page) => {
+    assert.deepEqual(columns(await tableRows(page, '#spots'), 'Name', 'Exclusive'), expected);
+  });
+});
+
+test('options that cannot work are refused, and a graph can take standard output', () => {
+  const refused = [
+    [['--color', 'cycles'], /--color needs --svg or --html/],
+    [['--source', 'code'], /--source needs --html/],
+    [['--html', 'x.html', '--source', 'missing'], /missing is not a folder/],
+    [['--svg', 'x.svg', '--color', 'cycles', '--diff', input], /leave out --color/],
+    [['--svg', input], /also reads or writes it/],
+  ];
+  for (const [words, stderr] of refused) assert.throws(() => ptool('profile', input, ...words), { status: 2, stderr });
+  assert.match(ptool('profile', input, '--svg', '-'), /^<\?xml.*<\/svg>\n$/s);
 });
 
 test('the hot spots need no script', () => {

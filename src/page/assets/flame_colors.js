@@ -17,15 +17,12 @@ export function colorByChange({ changes, changeFactors }, oldColumn, newColumn) 
 }
 
 /** The scale spans the values of the frames under `root` that are wide enough to trust. */
-export function colorByValue({ values, noValue, leastScalingShare }, root, width, value) {
+export function colorByValue({ values, noValue, leastScalingShare, mostScalingDepth }, root, width, value) {
   let [low, high] = [Infinity, -Infinity];
-  for (const pending = [root]; pending.length > 0; ) {
-    const frame = pending.pop();
-    const each = value(frame);
-    if (isNumber(each)) [low, high] = [Math.min(low, each), Math.max(high, each)];
-    for (const child of frame.children) {
-      if (width(child) >= leastScalingShare * width(root)) pending.push(child);
-    }
+  let row = [root];
+  for (let depth = 0; depth <= mostScalingDepth; ++depth) {
+    for (const each of row.map(value).filter(isNumber)) [low, high] = [Math.min(low, each), Math.max(high, each)];
+    row = row.flatMap((frame) => frame.children).filter((frame) => width(frame) >= leastScalingShare * width(root));
   }
   const last = values.length - 1;
   const color = (frame) => {

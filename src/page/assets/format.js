@@ -49,9 +49,17 @@ export function roundUp(size) {
   return power * [1, 2, 5, 10].find((factor) => factor * power >= size * (1 - 1e-9));
 }
 
-/** A profile's cost: a small whole number has no decimals. */
+/** A magnitude with the prefix of `value`, and two decimals at most. */
+function atLeastTen(value) {
+  const size = Math.abs(value);
+  return Math.max(size, 10 * (size < 1e5 ? 1 : 1000 ** Math.floor(Math.log10(size) / 3)));
+}
+
+/** A profile's cost: as readable_cost() writes it. */
 export function cost(value) {
-  return Number.isInteger(value) && Math.abs(value) < 1e5 ? fixed(value, 0) : readable(value);
+  return Number.isInteger(value) && Math.abs(value) < 1e5
+    ? fixed(value, 0)
+    : readable(value, Math.abs(value) < 1 ? value : atLeastTen(value));
 }
 
 /** "12.5%" */

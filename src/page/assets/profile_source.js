@@ -38,6 +38,11 @@ function notes(file, lines, costs) {
   ];
 }
 
+function meaning({ isComparison, callsAtReturns }) {
+  const costs = `A line's costs are of all its callers${isComparison ? ', in the new profile' : ''}.`;
+  return callsAtReturns ? `${costs} perf puts a call at the line it returns to, which may be a later one.` : costs;
+}
+
 /** Fills `element`, which must be in the document, and scrolls to the `target` line. */
 export function showSource(element, model, file, target) {
   const costs = costsOf(file, model.metric);
@@ -64,15 +69,11 @@ export function showSource(element, model, file, target) {
     notes(file, lines, costs),
     pane,
     isPartial && el('p', { class: 'note' }, `Only the lines near line ${target} are all shown.`),
-    el(
-      'p',
-      { class: 'note' },
-      `A line's costs are of all its callers${model.isComparison ? ', in the new profile' : ''}.`,
-    ),
+    el('p', { class: 'note' }, meaning(model)),
   ];
   element.replaceChildren(el('div', {}, parts));
   const row = rows[at - first];
   if (!row) return;
   row.classList.toggle('target', all[at] === target);
-  pane.scrollTop = row.offsetTop - 5 * row.offsetHeight;
+  pane.scrollTop = row.offsetTop - 6 * row.offsetHeight - head.offsetHeight;
 }
