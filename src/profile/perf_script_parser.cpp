@@ -30,7 +30,9 @@ void settle_inlined(std::span<StackFrame> frames) {
 void PerfScriptParser::read(std::string_view line, std::size_t number) {
   number_ = number;
   if (line.starts_with('\t') && (state_ == State::chain || state_ == State::header)) {
-    if (const auto frame = parse_frame_line(line)) return read_chain_frame(*frame);
+    // Text that is indented as a whole has tabs before its headers too, and "dd" is both a command and an address.
+    const auto frame = has_indented_headers_ ? std::nullopt : parse_frame_line(line);
+    if (frame) return read_chain_frame(*frame);
   }
   if (!trim(line).empty()) return read_other(line);
   blank_number_ = number;
@@ -39,13 +41,14 @@ void PerfScriptParser::read(std::string_view line, std::size_t number) {
 }
 
 bool PerfScriptParser::read_unterminated(std::string_view line, std::size_t number) {
-  read(line, number);
-  const bool is_in_sample = state_ == State::header || state_ == State::chain;
   const std::string_view text = trim(line);
+  if (text.empty() && !line.starts_with('\t')) return true;
+  if (!text.empty()) read(line, number);
+  const bool is_in_sample = state_ == State::header || state_ == State::chain;
   const bool is_whole = is_in_sample && frame_number_ == number && text.ends_with(')') &&
                         (!frames_[depth_ - 1].module.empty() || text.ends_with("([unknown])"));
   const bool follows_whole_sample = state_ == State::header && depth_ > 0 && header_number_ != number;
-  if (!is_in_sample || text.empty() || is_whole || follows_whole_sample) return true;
+  if (!is_in_sample || is_whole || follows_whole_sample) return true;
   state_ = State::between;
   return false;
 }
@@ -56,10 +59,13 @@ void PerfScriptParser::read_other(std::string_view line) {
     state_ = State::record;
     return;
   }
-  if (state_ == State::record && line.starts_with('\t')) return;
+  if (state_ == State::record && line.starts_with('\t') && !has_indented_headers_) return;
   const auto header = parse_header_line(line);
   if (line.starts_with('#') && (line.starts_with("# ") || !header || !header->is_certain())) return;
-  if (header && header->is_certain() && fits_layout(*header)) return begin_sample(*header);
+  if (header && header->is_certain() && fits_layout(*header)) {
+    has_indented_headers_ |= line.starts_with('\t');
+    return begin_sample(*header);
+  }
   if (header && header->time) {
     end_sample();
     return unread_.note(number_);
@@ -72,12 +78,12 @@ void PerfScriptParser::read_other(std::string_view line) {
   if (line.starts_with('\t')) {
     if (const auto frame = parse_frame_line(line)) return read_chain_frame(*frame);
     // The gap stays in the stack, lest the cost go to a caller.
-    const bool is_in_chain = state_ == State::chain || (state_ == State::header && depth_ == 0 && is_certain_);
-    if (is_in_chain && event_.find(':') == std::string::npos) read_chain_frame({});
+    if (state_ == State::chain || (state_ == State::header && depth_ == 0 && is_certain_)) read_chain_frame({});
     return unread_.note(number_);
   }
   if (read_unindented_frame(line)) return;
-  if (header && fits_layout(*header)) return begin_sample(*header);
+  // Among certain headers, a doubtful one is damaged, or is some program's message.
+  if (header && !has_certain_headers_) return begin_sample(*header);
   if (state_ == State::ended || (state_ == State::header && depth_ > 0)) end_sample();
   unread_.note(number_);
 }
@@ -111,7 +117,9 @@ bool PerfScriptParser::read_unindented_frame(std::string_view line) {
 void PerfScriptParser::read_chain_frame(const FrameLine& frame) {
   if (state_ != State::chain && state_ != State::header) {
     // With only -F ip,sym, a sample's header is an empty line.
-    if (has_headers_ || blank_number_ == 0 || blank_number_ + 1 != number_) return unread_.note(number_);
+    if (blank_number_ == 0 || blank_number_ + 1 != number_) return unread_.note(number_);
+    end_sample();
+    if (has_headers_) return unread_.note(number_);
     begin_sample({});
     header_number_ = blank_number_;
   }
@@ -134,6 +142,7 @@ void PerfScriptParser::begin_sample(const HeaderLine& header) {
   depth_ = 0;
   if (header.frame) push_frame(*header.frame);
   if (!is_certain_) return;
+  has_certain_headers_ = true;
   has_times_ |= header.time.has_value();
   has_events_ |= !header.event.empty();
 }

@@ -48,6 +48,8 @@ class PerfScriptParser {
 
   // What the samples so far have had, and so the rest must have.
   bool has_headers_ = false;
+  bool has_certain_headers_ = false;
+  bool has_indented_headers_ = false;
   bool has_times_ = false;
   bool has_events_ = false;
 

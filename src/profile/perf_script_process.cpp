@@ -1,6 +1,7 @@
 #include "profile/perf_script_process.hpp"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "base/format.hpp"
@@ -20,7 +21,7 @@ class PerfScript final : public ByteSource {
   std::size_t read(std::span<char> buffer) override {
     while (perf_) {
       if (const std::size_t size = perf_->read(buffer)) {
-        has_printed_ = true;
+        if (!std::exchange(has_printed_, true)) refuse_counts({buffer.data(), size});
         return size;
       }
       const std::string cause = perf_->failure();
@@ -52,6 +53,12 @@ class PerfScript final : public ByteSource {
       return perf_->messages().find(formatted("Cannot print '{}' field", field)) != std::string_view::npos;
     };
     return std::erase_if(fields_, is_refused) > 0;
+  }
+
+  void refuse_counts(std::string_view start) const {
+    if (!start.starts_with("CPU   THREAD ")) return;
+    throw Error{formatted("{} has counts from perf stat record, and no samples", printable(path_)),
+                "read it with ptool --import, or make a profile with perf record -g"};
   }
 
   void pass_on_warnings() const {

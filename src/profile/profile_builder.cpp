@@ -16,6 +16,18 @@ std::uint32_t intern(Indexes& indexes, const Key& key, std::vector<Item>& items,
   return indexes.emplace(key, static_cast<std::uint32_t>(items.size() - 1)).first->second;
 }
 
+/// The same, for the item that `matches`.
+template <typename Item, typename Matches, typename Make>
+std::uint32_t intern(HashIndex& index, std::uint64_t hash, std::vector<Item>& items, const Matches& matches,
+                     const Make& make) {
+  const auto add = [&] {
+    items.push_back(make());
+    return static_cast<std::uint32_t>(items.size() - 1);
+  };
+  return index.find_or_add(
+      hash, [&](std::uint32_t item) { return matches(items[item]); }, add);
+}
+
 void require_room(std::size_t used, std::size_t limit, std::string_view what) {
   if (used >= limit) throw Error{formatted("the profile has more than {} {}, which is ptool's limit", limit, what)};
 }
@@ -45,18 +57,22 @@ std::uint32_t ProfileBuilder::thread(const ProfileThread& thread) {
 }
 
 std::uint32_t ProfileBuilder::frame(const FrameView& frame) {
-  key_.clear();
-  append(key_, "{} {} {} {} ", static_cast<int>(frame.kind), frame.line, frame.name.size(), frame.module.size());
-  key_.append(frame.name).append(frame.module).append(frame.file);
-  return intern(frames_, key_, profile_.frames, [&] {
-    count_text(key_.size());
+  const auto hash_of = std::hash<std::string_view>{};
+  const std::uint64_t text_hash = (hash_of(frame.name) * 31 + hash_of(frame.module)) * 31 + hash_of(frame.file);
+  const auto matches = [&](const Frame& known) {
+    return known.kind == frame.kind && known.line == frame.line && known.name == frame.name &&
+           known.module == frame.module && known.file == frame.file;
+  };
+  return intern(frames_, text_hash + frame.line, profile_.frames, matches, [&] {
+    count_text(sizeof(Frame) + frame.name.size() + frame.module.size() + frame.file.size());
     return Frame{frame.kind, std::string{frame.name}, std::string{frame.module}, std::string{frame.file}, frame.line};
   });
 }
 
 std::uint32_t ProfileBuilder::child(std::uint32_t parent, std::uint32_t frame) {
-  return intern(nodes_, std::uint64_t{parent} << 32U | frame, profile_.nodes, [&] {
-    require_room(nodes_.size(), most_nodes, "calling contexts");
+  const auto matches = [&](const ProfileNode& known) { return known.parent == parent && known.frame == frame; };
+  return intern(nodes_, std::uint64_t{parent} << 32U | frame, profile_.nodes, matches, [&] {
+    require_room(profile_.nodes.size() - 1, most_nodes, "calling contexts");
     return ProfileNode{parent, frame};
   });
 }
@@ -69,8 +85,11 @@ void ProfileBuilder::add(const Cost& cost) {
   }
   if (cost.value == 0) return;
   const std::uint64_t key = (cost.node * std::uint64_t{most_threads} + cost.thread) * most_metrics + cost.metric;
-  const std::uint32_t index = intern(costs_, key, profile_.costs, [&] {
-    require_room(costs_.size(), most_costs, "values");
+  const auto matches = [&](const Cost& known) {
+    return known.node == cost.node && known.thread == cost.thread && known.metric == cost.metric;
+  };
+  const std::uint32_t index = intern(costs_, key, profile_.costs, matches, [&] {
+    require_room(profile_.costs.size(), most_costs, "values");
     return Cost{cost.node, cost.thread, cost.metric};
   });
   profile_.costs[index].value += cost.value;

@@ -2,8 +2,8 @@
 
 #include <map>
 #include <string_view>
-#include <unordered_map>
 
+#include "profile/hash_index.hpp"
 #include "profile/profile.hpp"
 
 namespace ptool {
@@ -47,10 +47,9 @@ class ProfileBuilder {
   Profile profile_;
   std::map<std::string, std::uint32_t, std::less<>> metrics_;
   std::map<std::string, std::uint32_t> threads_;
-  std::unordered_map<std::string, std::uint32_t> frames_;
-  std::unordered_map<std::uint64_t, std::uint32_t> nodes_;
-  std::unordered_map<std::uint64_t, std::uint32_t> costs_;
-  std::string key_;
+  HashIndex frames_;
+  HashIndex nodes_;
+  HashIndex costs_;
   std::size_t text_bytes_ = 0;
 };
 

@@ -24,7 +24,7 @@ class Text {
     constexpr std::size_t enough_lines = 100;
     constexpr std::size_t enough_bytes = std::size_t{4} << 20U;
     for (std::size_t lines = 0, size = 0; lines < enough_lines && size < enough_bytes && !reader_.fill().empty();) {
-      const std::string& line = start_.emplace_back(reader_.take());
+      const std::string& line = start_.emplace_back(take());
       size += line.size() + sizeof line;
       if (!line.empty() && !line.starts_with('#')) ++lines;
     }
@@ -46,12 +46,19 @@ class Text {
     };
     for (std::size_t i = 0; i < start_.size(); ++i) pass(start_[i], i + 1);
     while (!reader_.fill().empty()) {
-      const std::string_view line = reader_.take();
+      const std::string_view line = take();
       pass(line, reader_.line_number());
     }
   }
 
  private:
+  /// Files that were joined have a byte order mark on other lines than the first.
+  std::string_view take() {
+    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+    const std::string_view line = reader_.take();
+    return line.substr(line.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+  }
+
   LineReader reader_;
   std::vector<std::string> start_;
 };
