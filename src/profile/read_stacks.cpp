@@ -1,5 +1,6 @@
 #include <cmath>
 #include <map>
+#include <unordered_map>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -22,7 +23,7 @@ class StackFolder {
       node = child(node, {FrameKind::task, formatted("{:.0f}", std::floor(*sample.time))});
     }
     if (!sample.comm.empty()) node = child(node, {FrameKind::task, sample.comm});
-    for (std::size_t i = sample.frames.size(); i-- > 0;) node = add_frame(node, sample.frames[i]);
+    node = add_stack(node, sample.frames);
     builder_.add({node, thread(sample), metric(sample), sample.weight.value_or(1)});
   }
 
@@ -44,6 +45,25 @@ class StackFolder {
 
   std::uint32_t child(std::uint32_t parent, const FrameView& frame) {
     return builder_.child(parent, builder_.frame(frame));
+  }
+
+  /// Most samples repeat a stack, and one look-up of its whole text costs far less than two for each frame.
+  std::uint32_t add_stack(std::uint32_t node, std::span<const StackFrame> frames) {
+    key_ = std::to_string(node);
+    for (const StackFrame& frame : frames) {
+      key_.append(frame.inlined ? "\ni" : "\nf").append(frame.name).append(1, '\n').append(frame.module);
+      key_ += '\n';
+      if (frame.line > 0 || !frame.file.empty()) append(key_, "{} {}", frame.line, frame.file);
+    }
+    if (const auto known = recent_stacks_.find(key_); known != recent_stacks_.end()) return known->second;
+    for (std::size_t i = frames.size(); i-- > 0;) node = add_frame(node, frames[i]);
+    constexpr std::size_t most_bytes = std::size_t{32} << 20U;
+    if ((recent_bytes_ += key_.size()) > most_bytes) {
+      recent_stacks_.clear();
+      recent_bytes_ = key_.size();
+    }
+    recent_stacks_.emplace(key_, node);
+    return node;
   }
 
   std::uint32_t add_frame(std::uint32_t parent, const StackFrame& frame) {
@@ -84,7 +104,10 @@ class StackFolder {
   StackOptions options_;
   ProfileBuilder builder_;
   std::map<std::pair<int, int>, Thread> threads_;
-  std::vector<bool> is_weighted_;  ///< By metric.
+  std::vector<bool> is_weighted_;                                 ///< By metric.
+  std::unordered_map<std::string, std::uint32_t> recent_stacks_;  ///< Their innermost nodes.
+  std::size_t recent_bytes_ = 0;
+  std::string key_;
   std::string name_;
 };
 

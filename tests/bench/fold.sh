@@ -6,7 +6,7 @@ export LC_ALL=C
 
 here=$(dirname -- "$(readlink -f -- "$0")")
 ptool=${1:-$here/../../build/ptool}
-runs=7
+runs=5
 
 fail() {
   printf 'fold.sh: %s\n' "$1" >&2

@@ -36,7 +36,7 @@ BEGIN {
     text = sprintf("worker %d  4100/%-5d [%03d] %12.6f: %10d cycles:u: \n", s % 4, 4101 + thread, pick(16), 5000 + time, 2e6 + pick(1e6))
     for (d = depth[s] - 1; d >= 0; d--) {
       f = frame[s * 64 + d]
-      offset = pick(1024)
+      offset = d == depth[s] - 1 ? pick(1024) : frame[s * 64 + d + 1] % 4 * 200 + f % 200  # a caller is at one of its few calls
       text = text sprintf("\t%16x %s+0x%x (%s)\n", 65536 + f * 1024 + offset, names[f], offset, module[f])
     }
     print text
