@@ -14,7 +14,7 @@ target_link_libraries(test_fakes PUBLIC test_support ptool_measure)
 set_source_files_properties(fakes/fake_pmu.cpp fakes/fake_run.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 # One test program for each folder of src.
-foreach(layer base machine model counts plan counters recording analysis measure output page profile top library cli)
+foreach(layer base machine model counts plan counters recording analysis measure output page profile gpu top library cli)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   if(sources)
     add_executable(${layer}_test ${sources})

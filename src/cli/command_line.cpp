@@ -19,6 +19,7 @@ constexpr std::array subcommands{
     Subcommand{"top", "watch the tree full-screen, live or from a recording", run_top},
     Subcommand{"diff", "compare two recordings, or two sets of runs", run_diff},
     Subcommand{"doctor", "say what can be counted here, and how to fix what cannot", run_doctor},
+    Subcommand{"gpu", "report CPU, Intel GPU and power over time", run_gpu},
     Subcommand{"profile", "show where in the code the cost is, from samples", run_profile},
 };
 
@@ -32,7 +33,6 @@ constexpr auto reserved_words = std::to_array<Reserved>({
     {"record", "to save counts, use --perf-output FILE"},
     {"report", "to analyse a recording, use --import FILE"},
     {"list", "to list metrics, use --list-all"},
-    {"gpu", "see --help"},
 });
 
 Options parse_main_options(Arguments arguments) {

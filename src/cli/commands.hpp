@@ -21,6 +21,7 @@ int run_cpi(Arguments arguments, Console& console);
 int run_top(Arguments arguments, Console& console);
 int run_diff(Arguments arguments, Console& console);
 int run_doctor(Arguments arguments, Console& console);
+int run_gpu(Arguments arguments, Console& console);
 int run_profile(Arguments arguments, Console& console);
 
 /// The machine that the options describe, or else this one.
