@@ -45,6 +45,8 @@ class TreeBuilder {
       by_base[base_of[cost.thread]].push_back(&cost);
     }
     placed_.assign(profile.nodes.size(), {});
+    function_labels_.assign(profile.frames.size(), none);
+    children_.reserve(children_.size() + profile.nodes.size());
     for (const auto& [base_node, costs] : by_base) {
       placed_.front() = {base_node, base_node, none};
       for (const Cost* cost : costs) {
@@ -108,7 +110,8 @@ class TreeBuilder {
         const std::string_view loop = frame.kind == FrameKind::loop ? "loop at " : "";
         placed.node = child(placed.node, label(formatted("{}{}{}", loop, position_of(frame), function), frame));
       } else {
-        placed.function = label(frame.name, frame);
+        if (function_labels_[each.frame] == none) function_labels_[each.frame] = label(frame.name, frame);
+        placed.function = function_labels_[each.frame];
         placed.node = child(placed.node, placed.function);
       }
     }
@@ -127,6 +130,7 @@ class TreeBuilder {
   std::unordered_map<std::uint64_t, std::uint32_t> children_;
   std::vector<std::vector<double>> exclusive_;
   std::vector<Placed> placed_;
+  std::vector<std::uint32_t> function_labels_;  ///< By the profile's frame, as names are long and slow to look up.
   std::vector<std::uint32_t> unplaced_;
 };
 
