@@ -1,11 +1,10 @@
-#include <sys/stat.h>
-
-#include <cerrno>
+#include <filesystem>
 
 #include "base/byte_source.hpp"
 #include "cli/commands.hpp"
 #include "cli/output_files.hpp"
 #include "gpu/gpu_listing.hpp"
+#include "gpu/live_log.hpp"
 #include "gpu/read_gpu_log.hpp"
 
 namespace ptool {
@@ -27,6 +26,11 @@ struct GpuOptions {
   std::optional<FieldWriter> csv;
 };
 
+Nanoseconds live_period(const GpuOptions& options) {
+  if (!options.period) return default_gpu_period;
+  return std::chrono::round<Nanoseconds>(std::chrono::duration<double>{*options.period});
+}
+
 GpuOptions parse_gpu_options(Arguments arguments, Console& console) {
   GpuOptions options;
   const auto instead_of = [](std::string& other, std::string& target) {
@@ -42,7 +46,7 @@ GpuOptions parse_gpu_options(Arguments arguments, Console& console) {
   parser.value("-p,--perf", "FILE", "also report on perf.data, or the text of perf script", options.perf);
   parser.value("-t,--title", "TEXT", "name the report", options.title);
   parser.value("-o,--output", "DIR", "write the report here (default .)", options.folder);
-  parser.value("-s,--period", "MS", "the time between samples, with -c or for a log without times",
+  parser.value("-s,--period", "MS", "the time between samples, with -c (default 250) or for a log without times",
                [&options](const std::string& text) { options.period = number_option(text, 1, 3.6e6) / 1000; });
   parser.value("-x,--csv", "SEP", "print the statistics as CSV with this separator",
                [&options](const std::string& text) { options.csv.emplace(text == "\\t" ? "\t" : text); });
@@ -57,17 +61,60 @@ GpuOptions parse_gpu_options(Arguments arguments, Console& console) {
   if (options.folder.empty()) throw Error{"-o needs the name of a folder"};
   if (options.log == "-" && options.perf == "-") throw Error{"only one of -l and -p can be standard input"};
   if (options.csv && options.log.empty() && options.command.empty()) throw Error{"-x needs -l or -c"};
+  if (!options.command.empty() && live_period(options) < shortest_gpu_period) {
+    throw Error{formatted("with -c, the period must be at least {} ms", shortest_gpu_period.count()),
+                "the kernel accounts for CPU time in steps of 10 ms"};
+  }
   return options;
+}
+
+void create_folder(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw system_failure(formatted("cannot create the folder {}", path), error.value());
+}
+
+std::string path_in_folder(const GpuOptions& options, std::string_view name) {
+  return std::filesystem::path{options.folder} / name;
+}
+
+std::string title_of(const GpuOptions& options) {
+  if (!options.title.empty()) return options.title;
+  if (!options.command.empty()) return options.command;
+  return input_name(options.log.empty() ? options.perf : options.log);
+}
+
+/// Opens its files first, so that a run is not wasted on a folder that cannot take them.
+MeasuredCommand measure(const GpuOptions& options, OutputFiles& files, Console& console) {
+  OutputFile& saved_log = files.open(path_in_folder(options, "gpu.log"), OutputFile::Growth::gradual);
+  OutputFile* statistics =
+      options.csv ? &files.open(path_in_folder(options, "statistics.csv"), OutputFile::Growth::whole) : nullptr;
+  MeasuredCommand run = measure_command(options.command, live_period(options), saved_log, console.notifier());
+  if (statistics != nullptr) statistics->write(gpu_csv(run.log, *options.csv));
+  return run;
 }
 
 }  // namespace
 
 int run_gpu(Arguments arguments, Console& console) {
   const GpuOptions options = parse_gpu_options(arguments, console);
-  const GpuLog log = read_gpu_log(options.log, options.period, console.notifier());
-  const std::string title = options.title.empty() ? input_name(options.log) : options.title;
-  console.out.write(options.csv ? gpu_csv(log, *options.csv) : gpu_text(log, title, detect_terminal(console.out.fd())));
-  return 0;
+  const std::string title = title_of(options);
+  std::optional<GpuLog> log;
+  if (!options.log.empty()) log = read_gpu_log(options.log, options.period, console.notifier());
+  create_folder(options.folder);
+  OutputFiles files{{options.log, options.perf}, console.out};
+  int status = 0;
+  if (!options.command.empty()) {
+    MeasuredCommand run = measure(options, files, console);
+    log = std::move(run.log);
+    status = run.status;
+  }
+  if (log) {
+    FileSink& results = options.command.empty() ? console.out : console.err;
+    results.write(options.csv ? gpu_csv(*log, *options.csv) : gpu_text(*log, title, detect_terminal(results.fd())));
+  }
+  files.commit();
+  return status;
 }
 
 }  // namespace ptool

@@ -1,0 +1,194 @@
+#include "gpu/native_log.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "model/formula.hpp"
+#include "recording/escape.hpp"
+
+namespace ptool {
+namespace {
+
+constexpr std::string_view signature = "# ptool gpu log ";
+constexpr int version = 1;
+constexpr std::string_view command_key = "# command: ";
+constexpr std::string_view device_key = "# device: ";
+constexpr std::string_view cpus_key = "# cpus: ";
+constexpr std::string_view end_line = "# end";
+
+/// The first column of the header's three rows: names, units and kinds.
+constexpr std::array<std::string_view, 3> length_column{"Length", "s", "length"};
+
+constexpr std::array<std::pair<SeriesKind, std::string_view>, 8> kind_names{{{SeriesKind::cpu, "cpu"},
+                                                                             {SeriesKind::engine, "engine"},
+                                                                             {SeriesKind::engine_wait, "engine_wait"},
+                                                                             {SeriesKind::operations, "operations"},
+                                                                             {SeriesKind::power, "power"},
+                                                                             {SeriesKind::frequency, "frequency"},
+                                                                             {SeriesKind::sleep, "sleep"},
+                                                                             {SeriesKind::other, "other"}}};
+
+std::string_view name_of(SeriesKind kind) {
+  const auto* found = std::ranges::find_if(kind_names, [&](const auto& entry) { return entry.first == kind; });
+  return found == kind_names.end() ? "other" : found->second;
+}
+
+SeriesKind kind_named(std::string_view name) {
+  const auto* found = std::ranges::find_if(kind_names, [&](const auto& entry) { return entry.second == name; });
+  return found == kind_names.end() ? SeriesKind::other : found->first;
+}
+
+/// Appends a number, and returns it as it will be read.
+double append_rounded(std::string& text, double value, int decimals) {
+  if (!std::isfinite(value)) return no_value;
+  const std::string digits = formatted("{:.{}f}", value, decimals);
+  text += digits;
+  return parse_double(digits).value_or(no_value);
+}
+
+GpuLog completed(GpuLog log) {
+  log.format = "ptool's own log";
+  log.timed = true;
+  std::erase_if(log.series, [](const Series& series) {
+    return std::ranges::all_of(series.values, [](double value) { return std::isnan(value); });
+  });
+  return log;
+}
+
+class Parser {
+ public:
+  void take(std::string_view line) {
+    if (is_native_log(line)) {
+      take_signature(line);
+    } else if (line.starts_with('#')) {
+      take_comment(line);
+    } else if (!trim(line).empty()) {
+      std::vector<std::string_view> fields = split(line, ',');
+      for (std::string_view& field : fields) field = trim(field);
+      take_row(fields);
+    }
+  }
+
+  GpuLog log;
+  bool ended = false;
+
+ private:
+  void take_signature(std::string_view line) {
+    if (std::exchange(begun_, true)) throw Error{"a second log starts here", "keep each log in a file of its own"};
+    const std::string_view text = trim(line.substr(signature.size()));
+    const auto found = parse_int(text);
+    if (found > version) {
+      throw Error{formatted("this log is of version {}, and this ptool reads version {}", *found, version),
+                  "use a newer ptool"};
+    }
+    if (found != version) throw Error{formatted("'{}' is not a version of ptool's log", printable(text))};
+  }
+
+  void take_comment(std::string_view line) {
+    if (line.starts_with(command_key)) log.command = unescape(line.substr(command_key.size()));
+    if (line.starts_with(device_key)) log.device = unescape(line.substr(device_key.size()));
+    if (line.starts_with(cpus_key)) {
+      log.cpus = parse_int(trim(line.substr(cpus_key.size()))).value_or(-1);
+      if (log.cpus < 0) throw Error{"the number of CPUs is not a whole number"};
+    }
+    ended = ended || trim(line) == end_line;
+  }
+
+  void take_row(std::span<const std::string_view> fields) {
+    if (header_rows_ == 0) log.series.resize(fields.size() - 1);
+    if (fields.size() != log.series.size() + 1) {
+      throw Error{formatted("this row has {} fields, and the header has {}", fields.size(), log.series.size() + 1)};
+    }
+    if (header_rows_ < length_column.size()) {
+      take_header(fields);
+      return;
+    }
+    const double seconds = parse_double(fields.front()).value_or(0);
+    if (seconds <= 0) throw Error{formatted("'{}' is not a sample's length", printable(fields.front()))};
+    log.seconds.push_back(seconds);
+    for (std::size_t i = 0; i < log.series.size(); ++i) log.series[i].values.push_back(value_of(fields[i + 1]));
+  }
+
+  void take_header(std::span<const std::string_view> fields) {
+    const std::string_view expected = length_column.at(header_rows_);
+    if (fields.front() != expected) {
+      throw Error{formatted("this row of the header should start with '{},'", expected),
+                  "use the log as ptool wrote it"};
+    }
+    for (std::size_t i = 0; i < log.series.size(); ++i) {
+      if (header_rows_ == 0) log.series[i].name = unescape(fields[i + 1]);
+      if (header_rows_ == 1) log.series[i].unit = unescape(fields[i + 1]);
+      if (header_rows_ == 2) log.series[i].kind = kind_named(fields[i + 1]);
+    }
+    ++header_rows_;
+  }
+
+  static double value_of(std::string_view field) {
+    if (field.empty()) return no_value;
+    const double value = parse_double(field).value_or(-1);
+    if (value < 0) {
+      throw Error{formatted("'{}' is not a measured value", printable(field)),
+                  "leave the field empty if there is none"};
+    }
+    return value;
+  }
+
+  bool begun_ = false;
+  std::size_t header_rows_ = 0;
+};
+
+}  // namespace
+
+NativeLogWriter::NativeLogWriter(GpuLog outline, Sink& sink) : log_(std::move(outline)), sink_(sink) {
+  append(unwritten_, "{}{}\n{}{}\n", signature, version, command_key, escape_value(log_.command));
+  if (!log_.device.empty()) append(unwritten_, "{}{}\n", device_key, escape_value(log_.device));
+  append(unwritten_, "{}{}\n", cpus_key, log_.cpus);
+  std::array<std::string, 3> rows;
+  for (const Series& series : log_.series) {
+    append(rows[0], ",{}", escape_field(series.name));
+    append(rows[1], ",{}", escape_field(series.unit));
+    append(rows[2], ",{}", name_of(series.kind));
+  }
+  for (std::size_t i = 0; i < rows.size(); ++i) append(unwritten_, "{}{}\n", length_column.at(i), rows.at(i));
+}
+
+void NativeLogWriter::add(double seconds, std::span<const double> values) {
+  log_.seconds.push_back(append_rounded(unwritten_, std::max(seconds, 1e-6), 6));
+  for (std::size_t i = 0; i < log_.series.size(); ++i) {
+    unwritten_ += ',';
+    log_.series[i].values.push_back(append_rounded(unwritten_, values[i], 3));
+  }
+  unwritten_ += '\n';
+}
+
+void NativeLogWriter::flush() { sink_.write(std::exchange(unwritten_, {})); }
+
+GpuLog NativeLogWriter::finish() && {
+  append(unwritten_, "{}\n", end_line);
+  flush();
+  return completed(std::move(log_));
+}
+
+bool is_native_log(std::string_view text) { return text.starts_with(signature); }
+
+GpuLog read_native_log(LineReader& lines, const Notify& notify) {
+  Parser parser;
+  bool cut = false;
+  while (!lines.fill().empty()) {
+    const std::string_view line = lines.take();
+    cut = lines.unterminated() && lines.waiting().empty() && !line.starts_with('#') && !trim(line).empty();
+    if (!cut) with_context(lines.position(), [&] { parser.take(line); });
+  }
+  if (parser.log.seconds.empty()) throw Error{formatted("{} has no complete sample", lines.name())};
+  if (cut) {
+    notify(formatted("{}: the last row is cut off, and is left out", lines.position()));
+  } else if (!parser.ended) {
+    notify(formatted("{} stops before the end of its run", lines.name()));
+  }
+  return completed(std::move(parser.log));
+}
+
+}  // namespace ptool

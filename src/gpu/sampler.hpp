@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "gpu/open_gauges.hpp"
+#include "machine/cpu_ticks.hpp"
+
+namespace ptool {
+
+/// The use of a machine's CPUs and GPUs, and its power, between any two moments.
+class Sampler {
+ public:
+  struct Reading {
+    Nanoseconds time{};
+    std::map<int, CpuTicks> cpus;
+    std::vector<Gauge::Totals> gauges;
+  };
+
+  /// `root` holds the proc and sys folders.
+  Sampler(Kernel& kernel, std::string root, const Notify& notify);
+
+  /// A log without samples.
+  [[nodiscard]] GpuLog outline() const;
+  Reading read();
+  /// One value for each of the outline's series; NaN where it was not measured.
+  [[nodiscard]] std::vector<double> between(const Reading& from, const Reading& to) const;
+
+ private:
+  Kernel& kernel_;
+  std::string root_;
+  Gauges gauges_;
+  std::vector<Gauge::Totals> totals_;
+};
+
+}  // namespace ptool
