@@ -1,12 +1,17 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "base/error.hpp"
 #include "profile/profile.hpp"
 
 // All of these throw Error, naming the file, for input that is damaged or of another kind.
 namespace ptool {
+
+/// Read by second, an event whose samples have no periods has this after its name, lest their number pass for its
+/// count.
+inline constexpr std::string_view unweighted_suffix = " (samples)";
 
 /// How to read samples. A database has no use for these.
 struct StackOptions {

@@ -91,7 +91,9 @@ class StackFolder {
 
   std::uint32_t metric(const StackSample& sample) {
     const bool is_weighted = sample.weight.has_value();
-    const std::string_view name = !sample.event.empty() ? sample.event : is_weighted ? "count" : "samples";
+    std::string_view name = !sample.event.empty() ? sample.event : is_weighted ? "count" : "samples";
+    if (options_.by_second && !is_weighted && !sample.event.empty())
+      name = name_.assign(name).append(unweighted_suffix);
     const std::uint32_t index = builder_.metric(name);
     if (index == is_weighted_.size()) is_weighted_.push_back(is_weighted);
     if (is_weighted_[index] != is_weighted) {

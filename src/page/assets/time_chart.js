@@ -65,7 +65,8 @@ function layers(axis, scale, series) {
  */
 export function timeChart(axis, { title, unit = '', rightUnit = '', series, stacked = false, top, height = 110 }) {
   const valuesOn = (right) => series.filter((each) => Boolean(each.right) === right).map((each) => each.values);
-  const scale = scaleFor(valuesOn(false), top);
+  const heights = () => series[0].values.map((_, i) => series.reduce((sum, { values }) => sum + values[i], 0));
+  const scale = scaleFor(stacked && !top ? [heights()] : valuesOn(false), top);
   const rightScale = valuesOn(true).length > 0 && scaleFor(valuesOn(true));
   const shapes = stacked ? layers(axis, scale, series) : series.map((s) => line(axis, s.right ? rightScale : scale, s));
   const drawing = svg('svg', { viewBox: `0 0 ${size} ${size}`, preserveAspectRatio: 'none' }, shapes);

@@ -1,0 +1,34 @@
+// The plots of a GPU log. ptool chooses them (gpu/gpu_plots.cpp); all share one cursor.
+import { el } from './dom.js';
+import { scatterChart } from './scatter_chart.js';
+import { openPage } from './shell.js';
+import { TimeAxis } from './time_axis.js';
+import { timeChart } from './time_chart.js';
+
+function drawPlots({ edges, series, cards }) {
+  const axis = new TimeAxis(edges);
+  const overTime = ({ title, lines, power }, height) => {
+    const left = lines.map((index) => series[index]);
+    const right = power === null ? [] : [{ ...series[power], right: true }];
+    const { unit } = left[0];
+    const isShare = unit === '%' && left.every(({ values }) => values.every((value) => value >= 0 && value <= 100));
+    const top = isShare ? 100 : undefined;
+    return timeChart(axis, { title, unit, rightUnit: right[0]?.unit, series: [...left, ...right], top, height });
+  };
+  const withScatter = (plot) => {
+    const loads = plot.lines.map((index) => series[index]);
+    return el('div', { class: 'pair' }, overTime(plot, 120), scatterChart(axis, loads, series[plot.power], 120));
+  };
+  const holder = document.getElementById('plots');
+  for (const { id, title, plots } of cards) {
+    const draw = (plot, i) => (id === 'against' ? withScatter(plot) : overTime(plot, id === 'time' && !i ? 180 : 100));
+    const card = document.getElementById(id);
+    if (card) card.querySelector('h2').after(...plots.map(draw));
+    else holder.append(el('section', { class: 'card', id }, el('h2', {}, title), plots.map(draw)));
+  }
+  const help = 'Point at a plot, or use the arrow keys, to read all plots at that time.';
+  holder.querySelector('.card')?.append(el('p', { class: 'note' }, help), ...holder.querySelectorAll(':scope > p'));
+}
+
+const data = openPage();
+if (data) drawPlots(data);
