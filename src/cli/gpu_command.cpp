@@ -1,11 +1,15 @@
 #include <filesystem>
 
 #include "base/byte_source.hpp"
+#include "base/file.hpp"
 #include "cli/commands.hpp"
 #include "cli/output_files.hpp"
 #include "gpu/gpu_listing.hpp"
+#include "gpu/gpu_page.hpp"
 #include "gpu/live_log.hpp"
 #include "gpu/read_gpu_log.hpp"
+#include "gpu/seconds_page.hpp"
+#include "profile/read_profile.hpp"
 
 namespace ptool {
 namespace {
@@ -94,6 +98,38 @@ MeasuredCommand measure(const GpuOptions& options, OutputFiles& files, Console& 
   return run;
 }
 
+/// The page for -p. The command of -c may be what records the profile, or records it anew.
+class ProfilePage {
+ public:
+  /// Reads what is there, so that a run is not wasted on a bad profile.
+  ProfilePage(const GpuOptions& options, Console& console) : options_(options), console_(console) {
+    if (!options.perf.empty() && (options.command.empty() || file_exists(options.perf))) read();
+  }
+
+  /// Empty without -p.
+  const std::string& text() {
+    const bool is_stale = !options_.command.empty() && is_regular_file(options_.perf) && written_ != write_time();
+    if (!options_.perf.empty() && (text_.empty() || is_stale)) read();
+    return text_;
+  }
+
+ private:
+  [[nodiscard]] std::filesystem::file_time_type write_time() const {
+    std::error_code ignored;
+    return std::filesystem::last_write_time(options_.perf, ignored);
+  }
+
+  void read() {
+    written_ = write_time();
+    text_ = seconds_page(title_of(options_), read_profile(options_.perf, console_.notifier(), {.by_second = true}));
+  }
+
+  const GpuOptions& options_;
+  Console& console_;
+  std::filesystem::file_time_type written_;
+  std::string text_;
+};
+
 }  // namespace
 
 int run_gpu(Arguments arguments, Console& console) {
@@ -101,8 +137,13 @@ int run_gpu(Arguments arguments, Console& console) {
   const std::string title = title_of(options);
   std::optional<GpuLog> log;
   if (!options.log.empty()) log = read_gpu_log(options.log, options.period, console.notifier());
+  ProfilePage profile{options, console};
   create_folder(options.folder);
   OutputFiles files{{options.log, options.perf}, console.out};
+  const std::string index_path = path_in_folder(options, gpu_page_name);
+  const std::string profile_path = path_in_folder(options, seconds_page_name);
+  OutputFile& index = files.open(index_path, OutputFile::Growth::whole);
+  if (!options.perf.empty()) files.require_unused(profile_path);
   int status = 0;
   if (!options.command.empty()) {
     MeasuredCommand run = measure(options, files, console);
@@ -113,7 +154,21 @@ int run_gpu(Arguments arguments, Console& console) {
     FileSink& results = options.command.empty() ? console.out : console.err;
     results.write(options.csv ? gpu_csv(*log, *options.csv) : gpu_text(*log, title, detect_terminal(results.fd())));
   }
-  files.commit();
+  const auto finish = [&](bool has_profile) {
+    index.write(gpu_page(title, log ? &*log : nullptr, has_profile));
+    files.commit();
+    console.notice(formatted("the report is in {}", index_path));
+  };
+  try {
+    if (const std::string& page = profile.text(); !page.empty()) {
+      files.open(profile_path, OutputFile::Growth::whole).write(page);
+    }
+  } catch (const Error&) {
+    // What was measured is worth a report without it.
+    if (!options.command.empty()) finish(false);
+    throw;
+  }
+  finish(!options.perf.empty());
   return status;
 }
 
