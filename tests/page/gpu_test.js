@@ -122,8 +122,8 @@ test('the cursor is shared by all plots', () =>
   withPage(scriptPage, async (page) => {
     const plot = page.locator('.plot').first();
     await plot.hover({ position: { x: (await plot.boundingBox()).width - 5, y: 20 } });
-    assert.deepEqual(await readouts(chart(page, 'against CPU')), ['18.0', '26']);
-    assert.deepEqual(await readouts(chart(page, 'by domain')), ['26', '3.000', '11']);
+    assert.deepEqual(await readouts(chart(page, 'against CPU')), ['18.0', '26.00']);
+    assert.deepEqual(await readouts(chart(page, 'by domain')), ['26.00', '3.00', '11.00']);
     assert.equal(await page.locator('.cursor:visible').count(), 8);
     const ring = () =>
       page

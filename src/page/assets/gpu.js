@@ -7,6 +7,7 @@ import { timeChart } from './time_chart.js';
 
 function drawPlots({ edges, series, cards }) {
   const axis = new TimeAxis(edges);
+  for (const each of series) each.decimals = each.unit === 'W' ? 2 : null;
   const overTime = ({ title, lines, power }, height) => {
     const left = lines.map((index) => series[index]);
     const right = power === null ? [] : [{ ...series[power], right: true }];

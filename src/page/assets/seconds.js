@@ -23,7 +23,7 @@ function drawCharts() {
       color: i < processes.length ? colorOf(names.indexOf(processes[i])) : 'var(--smt)',
       values: sliceAt.map((slice, step) => ((each[slice] ?? 0) * scale) / (edges[step + 1] - edges[step])),
     }));
-    const rate = unit === name ? 'a second' : `${unit} a second`;
+    const rate = unit === name ? 'per second' : `${unit} per second`;
     const figure = timeChart(axis, { title: name, unit: rate, series, stacked: true });
     figure
       .querySelector('.plot')

@@ -61,7 +61,8 @@ function layers(axis, scale, series) {
 
 /**
  * A figure of values over time, whose legend gives those at the cursor.
- * Each series is {name, color, values}, with a value for each step. One with `right` has the scale on the right.
+ * Each series is {name, color, values}, with a value for each step. One with `right` has the scale on the right,
+ * and one with `decimals` is read to so many.
  */
 export function timeChart(axis, { title, unit = '', rightUnit = '', series, stacked = false, top, height = 110 }) {
   const valuesOn = (right) => series.filter((each) => Boolean(each.right) === right).map((each) => each.values);
@@ -89,9 +90,10 @@ export function timeChart(axis, { title, unit = '', rightUnit = '', series, stac
   );
   axis.watch(figure, () => {
     time.textContent = axis.cursor === null ? '' : axis.describe(axis.cursor);
-    series.forEach(({ values, right }, i) => {
+    series.forEach(({ values, right, decimals }, i) => {
       const value = values[axis.cursor];
-      const text = (right ? rightUnit : unit).startsWith('%') ? fixed(value, 1) : readable(value);
+      const digits = decimals ?? ((right ? rightUnit : unit).startsWith('%') ? 1 : null);
+      const text = digits === null ? readable(value) : fixed(value, digits);
       readouts[i].textContent = axis.cursor === null ? '' : text;
     });
   });
