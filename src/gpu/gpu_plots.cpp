@@ -24,8 +24,9 @@ std::string nth_color(std::size_t n) {
   return n < named_colors ? formatted("var(--line-{})", n) : formatted("oklch(0.64 0.14 {})", n * 137 % 360);
 }
 
-bool is_idle(const Series* series) {
-  return std::ranges::none_of(series->values, [](double value) { return std::abs(value) > 0; });
+bool is_idle(const GpuLog& log, const Series& series) {
+  const Range range = statistics_of(log, series).range;
+  return !(range.least < 0 || range.most > 0);
 }
 
 Lines joined(Lines first, const Lines& second) {
@@ -47,6 +48,7 @@ class PlotWriter {
         first_(first_full_sample(log)),
         stride_((log.seconds.size() - first_ + most_steps - 1) / most_steps) {}
 
+  std::string new_color() { return nth_color(used_colors_++); }
   void set_color(const Series* series, std::string color) { colors_[series] = std::move(color); }
   [[nodiscard]] std::string color(const Series* series) const {
     return numbers_.contains(series) ? colors_.at(series) : "";
@@ -96,7 +98,7 @@ class PlotWriter {
   std::size_t number_of(const Series* series) {
     const auto [entry, is_new] = numbers_.try_emplace(series, series_.size());
     if (!is_new) return entry->second;
-    if (!colors_.contains(series)) colors_[series] = nth_color(used_colors_++);
+    if (!colors_.contains(series)) colors_[series] = new_color();
     const auto rounded = [](double value) { return PageData::rounded(value, 6); };
     series_.push_back(PageData::object({{"name", series->name},
                                         {"unit", series->unit},
@@ -151,13 +153,17 @@ Lines of_kind(const GpuLog& log, SeriesKind kind) {
   return lines;
 }
 
-Lines active(Lines lines) {
-  std::erase_if(lines, is_idle);
+Lines active(const GpuLog& log, SeriesKind kind) {
+  Lines lines = of_kind(log, kind);
+  std::erase_if(lines, [&log](const Series* series) { return is_idle(log, *series); });
   return lines;
 }
 
 /// Lines at 0 only hide each other, unless that all are is the news.
-Lines active_or_all(const Lines& lines) { return std::ranges::all_of(lines, is_idle) ? lines : active(lines); }
+Lines active_or_all(const GpuLog& log, SeriesKind kind) {
+  const Lines lines = active(log, kind);
+  return lines.empty() ? of_kind(log, kind) : lines;
+}
 
 /// A plot has one unit, so series of no known kind are grouped by theirs.
 std::vector<Plot> other_plots(const Lines& others) {
@@ -177,10 +183,10 @@ std::vector<Plot> other_plots(const Lines& others) {
 void add_machine_cards(PlotWriter& writer, const GpuLog& log, const Series& cpu_sum) {
   const Series* power = main_power(log);
   const Lines cpu = cpu_sum.values.empty() ? Lines{} : Lines{&cpu_sum};
-  const Lines engines = active_or_all(of_kind(log, SeriesKind::engine));
+  const Lines engines = active_or_all(log, SeriesKind::engine);
   Lines cpu_parts = of_kind(log, SeriesKind::cpu);
   Lines others;
-  for (const Series* series : active(of_kind(log, SeriesKind::other))) {
+  for (const Series* series : active(log, SeriesKind::other)) {
     (series->name == busiest_cpu_name ? cpu_parts : others).push_back(series);
   }
   writer.set_color(&cpu_sum, "var(--cpu)");
@@ -194,15 +200,16 @@ void add_machine_cards(PlotWriter& writer, const GpuLog& log, const Series& cpu_
                   {{title, joined(cpu, engines), power},
                    {"Power by domain", of_kind(log, SeriesKind::power)},
                    {"CPU time", cpu_parts},
-                   {"Operations per ring", active_or_all(of_kind(log, SeriesKind::operations))},
+                   {"Operations per ring", active_or_all(log, SeriesKind::operations)},
                    {"Frequency", of_kind(log, SeriesKind::frequency)}});
   if (power != nullptr) {
     std::vector<Plot> plots{{"Power against CPU", cpu, power}, {"Power against all engines", engines, power}};
-    for (const Series* engine : active(engines)) plots.push_back({"Power against " + engine->name, {engine}, power});
+    for (const Series* engine : active(log, SeriesKind::engine))
+      plots.push_back({"Power against " + engine->name, {engine}, power});
     writer.add_card("against", "Power against load", plots);
   }
   std::vector<Plot> plots{{"RC6", of_kind(log, SeriesKind::sleep)},
-                          {"Engine waits", active(of_kind(log, SeriesKind::engine_wait))}};
+                          {"Engine waits", active(log, SeriesKind::engine_wait)}};
   std::ranges::move(other_plots(others), std::back_inserter(plots));
   writer.add_card("more", "More over time", plots);
 }
@@ -215,12 +222,12 @@ std::vector<std::string> add_client_card(PlotWriter& writer, const GpuLog& log, 
     if (colors.size() == most_clients) break;
     std::string& color = colors.emplace_back();
     for (const Series& engine : client->engines) {
-      if (is_idle(&engine)) continue;
+      if (is_idle(log, engine)) continue;
       Series& line = storage.emplace_back(engine);
       line.name = formatted("{}-{}", client->name, client->pid);
       std::ranges::replace_if(
           line.values, [](double value) { return std::isnan(value); }, 0.0);
-      color = nth_color(named_colors + colors.size());
+      if (color.empty()) color = writer.new_color();
       writer.set_color(&line, color);
       const std::string title = engine.name + " by client";
       const auto plot = std::ranges::find(plots, title, &Plot::title);

@@ -12,8 +12,9 @@ function drawPlots({ edges, series, cards }) {
     const left = lines.map((index) => series[index]);
     const right = power === null ? [] : [{ ...series[power], right: true }];
     const { unit } = left[0];
-    const isShare = unit === '%' && left.every(({ values }) => values.every((value) => value >= 0 && value <= 100));
-    const top = isShare ? 100 : undefined;
+    // Percentages share one scale, unless it would cut them off or flatten them.
+    const most = left.flatMap(({ values }) => values).reduce((a, b) => Math.max(a, b), 0);
+    const top = unit === '%' && most <= 100 && (most > 20 || most === 0) ? 100 : undefined;
     return timeChart(axis, { title, unit, rightUnit: right[0]?.unit, series: [...left, ...right], top, height });
   };
   const withScatter = (plot) => {
