@@ -9,11 +9,12 @@ function drawPlots({ edges, series, cards }) {
   const axis = new TimeAxis(edges);
   for (const each of series) each.decimals = each.unit === 'W' ? 2 : null;
   const overTime = ({ title, lines, power }, height) => {
-    const left = lines.map((index) => series[index]);
+    const { unit } = series[lines.at(-1)];
+    const fitted = (each) => ({ ...each, name: `${each.name} (own scale)`, fitted: true, dashed: true });
+    const left = lines.map((index) => series[index]).map((each) => (each.unit === unit ? each : fitted(each)));
     const right = power === null ? [] : [{ ...series[power], right: true }];
-    const { unit } = left[0];
     // Percentages share one scale, unless it would cut them off or flatten them.
-    const most = left.flatMap(({ values }) => values).reduce((a, b) => Math.max(a, b), 0);
+    const most = left.flatMap((each) => (each.fitted ? [] : each.values)).reduce((a, b) => Math.max(a, b), 0);
     const top = unit === '%' && most <= 100 && (most > 20 || most === 0) ? 100 : undefined;
     return timeChart(axis, { title, unit, rightUnit: right[0]?.unit, series: [...left, ...right], top, height });
   };

@@ -25,7 +25,7 @@ export function scatterChart(axis, across, up, height) {
   const figure = el(
     'figure',
     { class: 'scatter', role: 'img', 'aria-label': label },
-    el('figcaption', { class: 'note' }, `${up.unit} against ${across[0].unit} busy`),
+    el('figcaption', { class: 'note' }, `${up.unit} against ${across[0].unit || across[0].name}`),
     el(
       'div',
       { class: 'plot', style: `height: ${height}px` },

@@ -62,14 +62,16 @@ function layers(axis, scale, series) {
 /**
  * A figure of values over time, whose legend gives those at the cursor.
  * Each series is {name, color, values}, with a value for each step. One with `right` has the scale on the right,
- * and one with `decimals` is read to so many.
+ * one that is `fitted` has its own without labels, and one with `decimals` is read to so many.
  */
 export function timeChart(axis, { title, unit = '', rightUnit = '', series, stacked = false, top, height = 110 }) {
-  const valuesOn = (right) => series.filter((each) => Boolean(each.right) === right).map((each) => each.values);
+  const valuesOn = (right) =>
+    series.filter((each) => !each.fitted && Boolean(each.right) === right).map((each) => each.values);
   const heights = () => series[0].values.map((_, i) => series.reduce((sum, { values }) => sum + values[i], 0));
   const scale = scaleFor(stacked && !top ? [heights()] : valuesOn(false), top);
   const rightScale = valuesOn(true).length > 0 && scaleFor(valuesOn(true));
-  const shapes = stacked ? layers(axis, scale, series) : series.map((s) => line(axis, s.right ? rightScale : scale, s));
+  const scaleOf = ({ fitted, right, values }) => (fitted ? scaleFor([values]) : right ? rightScale : scale);
+  const shapes = stacked ? layers(axis, scale, series) : series.map((s) => line(axis, scaleOf(s), s));
   const drawing = svg('svg', { viewBox: `0 0 ${size} ${size}`, preserveAspectRatio: 'none' }, shapes);
   const readouts = series.map(() => el('b'));
   const time = el('span', { class: 'note time' });
