@@ -32,7 +32,7 @@ Html loads(const GpuLog& log, const GpuPlots& plots) {
   struct Load {
     std::string_view name;
     std::string_view color;
-    double percent;
+    double percent = 0;
   };
   std::vector<Load> all;
   for (std::size_t i = 0; i < log.series.size(); ++i) {
@@ -43,8 +43,9 @@ Html loads(const GpuLog& log, const GpuPlots& plots) {
   std::ranges::stable_sort(all, std::greater{}, &Load::percent);
   const double cpu = statistics_of(log, total_cpu(log)).average;
   if (!std::isnan(cpu)) all.insert(all.begin(), {"CPU", "var(--cpu)", cpu});
+  all.resize(std::min(all.size(), most_loads));
   Html items;
-  for (const Load& load : std::views::take(all, most_loads)) {
+  for (const Load& load : all) {
     items += Html{R"(<li>{}<span class="track"><span class="bar" style="--hue: {}; width: {}%"></span></span>)"
                   "<b>{}%</b></li>\n",
                   load.name, load.color.empty() ? "var(--muted)" : load.color,

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 #include <map>
+#include <span>
 
 #include "base/text.hpp"
 #include "gpu/statistics.hpp"
@@ -88,10 +89,11 @@ class PlotWriter {
 
  private:
   PageData plot_data(const Plot& plot) {
-    is_cut_ |= plot.lines.size() > most_lines;
+    const auto shown = std::span{plot.lines}.first(std::min(plot.lines.size(), most_lines));
+    is_cut_ |= shown.size() < plot.lines.size();
     const auto numbered = [this](const Series* series) { return number_of(series); };
     return PageData::object({{"title", plot.title},
-                             {"lines", PageData::array(std::views::take(plot.lines, most_lines), numbered)},
+                             {"lines", PageData::array(shown, numbered)},
                              {"power", plot.power != nullptr ? PageData{number_of(plot.power)} : PageData{}}});
   }
 

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 #include <numeric>
-#include <ranges>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
@@ -80,8 +79,9 @@ std::vector<ProcessCosts> Seconds::processes(const TimeSlice& slice, std::size_t
 Seconds cut_into_seconds(Profile& profile, std::size_t events, std::size_t most_slices) {
   const std::map<std::uint32_t, double> nodes = second_nodes(profile);
   if (nodes.empty()) throw Error{"the profile has no times"};
-  const auto [first, last] = std::ranges::minmax(std::views::values(nodes));
-  Seconds seconds{.length = last - first + 1};
+  const auto [earliest, latest] = std::ranges::minmax_element(nodes, {}, [](const auto& each) { return each.second; });
+  const double first = earliest->second;
+  Seconds seconds{.length = latest->second - first + 1};
   if (nodes.size() > most_slices) seconds.slice_length = std::ceil(seconds.length / static_cast<double>(most_slices));
   // A tree merges frames of one name, so each second is named after the start of its slice.
   for (const auto& [node, second] : nodes) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "gpu/gpu_page.hpp"
 #include "gpu/seconds.hpp"
@@ -65,7 +66,7 @@ Html slice_table(const EventSlices& event, const std::vector<ProcessCosts>& proc
   const std::size_t shown = std::min({processes.size(), most_processes, room / 4});
   const std::size_t functions_each = std::min(most_functions, room / shown - 1);
   Html rows;
-  for (const ProcessCosts& process : std::views::take(processes, static_cast<std::ptrdiff_t>(shown))) {
+  for (const ProcessCosts& process : std::span{processes}.first(shown)) {
     rows += row("process", process.name, process.cost);
     const std::vector<NamedCost>& functions = process.functions;
     const std::size_t listed = functions.size() <= functions_each ? functions.size() : functions_each - 1;
@@ -100,7 +101,7 @@ Html slice_sections(const Seconds& seconds, const std::vector<EventSlices>& even
 Html top_processes(const std::vector<ProcessCosts>& processes) {
   const double total = sum_of(processes);
   Html html;
-  for (const ProcessCosts& process : std::views::take(processes, named_processes)) {
+  for (const ProcessCosts& process : std::span{processes}.first(std::min(processes.size(), named_processes))) {
     html += Html{"{}{} <span class=\"note\">{}</span>", html.empty() ? "" : ", ",
                  shortened(process.name, most_characters), percent_of(process.cost, total)};
   }
