@@ -1,0 +1,67 @@
+#include "gpu/log_input.hpp"
+
+#include "base/decompression.hpp"
+#include "base/format.hpp"
+#include "base/utf16.hpp"
+#include "output/value_text.hpp"
+#include "recording/perf_process.hpp"
+#include "recording/sheet_cells.hpp"
+
+namespace ptool {
+namespace {
+
+std::unique_ptr<ByteSource> open_text(const std::string& path, const Notify& notify) {
+  auto bytes = std::make_unique<PeekedBytes>(decompressed(open_bytes(path), input_name(path), notify));
+  if (is_perf_magic(bytes->start())) {
+    throw Error{formatted("{} is a perf.data file, not a GPU log", input_name(path)), "give it with -p"};
+  }
+  return as_utf8(std::move(bytes));
+}
+
+std::string describe(LogLoss loss, std::size_t count) {
+  switch (loss) {
+    case LogLoss::line:
+      return formatted("skipped {} of other text", counted(count, "line"));
+    case LogLoss::sample:
+      return formatted("skipped {}", counted(count, "cut-off or damaged sample"));
+    case LogLoss::last_number:
+      return formatted("left out the last number of {}, as it may be cut off", counted(count, "row"));
+    case LogLoss::value:
+      return formatted("left out {} with no number, such as X or nan", counted(count, "field"));
+    case LogLoss::client:
+      return formatted("left out {} of clients, as there are too many", counted(count, "value"));
+  }
+  return {};
+}
+
+}  // namespace
+
+LogInput::LogInput(const std::string& path, Notify notify)
+    : notify_(std::move(notify)), lines_(open_text(path, notify_), input_name(path)) {
+  next();
+}
+
+void LogInput::next() {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  while (!lines_.fill().empty()) {
+    line_ = lines_.take();
+    while (line_.starts_with(byte_order_mark)) line_.remove_prefix(byte_order_mark.size());
+    while (line_.ends_with('\r')) line_.remove_suffix(1);
+    if (!is_empty_row(line_)) return;
+  }
+  line_ = {};
+  ended_ = true;
+}
+
+void LogInput::notice(std::string_view text) const { notify_(formatted("{}: {}", name(), text)); }
+
+void LogInput::lose(LogLoss loss) { ++losses_.try_emplace(loss, Tally{0, lines_.line_number()}).first->second.count; }
+
+void LogInput::report_losses() const {
+  for (const auto& [loss, tally] : losses_) {
+    notice(formatted("{} ({}at line {})", describe(loss, tally.count), tally.count > 1 ? "the first " : "",
+                     tally.first_line));
+  }
+}
+
+}  // namespace ptool
