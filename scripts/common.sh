@@ -8,7 +8,7 @@ build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev
   libxlsxwriter-dev libpfm4-dev libncurses-dev libpugixml-dev pybind11-dev python3-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev python3)
 check_packages=(git linux-perf mawk flake8 shellcheck clang-format clang-tidy prometheus prometheus-node-exporter
-  mypy python3-typeshed tmux)
+  mypy python3-typeshed tmux chromium)
 reference_packages=(g++-aarch64-linux-gnu qemu-system-arm cpio)
 
 # need_packages build|test|check|reference: sets needed_packages for that job, and installs those that are missing.
@@ -46,12 +46,12 @@ apt_install() {
 }
 
 # build FOLDER [CMAKE_OPTION...]: brings that folder of the checkout up to date. It writes to stderr only, and says
-# nothing if there is nothing to do.
+# nothing if there is nothing to do. It compiles several files at once, which takes under half the time.
 build() {
   local folder=$root/$1 log
   shift
   local generator=()
-  [[ -f $folder/CMakeCache.txt ]] || generator=(-G Ninja)
+  [[ -f $folder/CMakeCache.txt ]] || generator=(-G Ninja -DCMAKE_UNITY_BUILD=ON)
 
   if ! log=$(cmake -S "$root" -B "$folder" "${generator[@]}" "$@" 2>&1); then
     printf '%s\n\n' "$log" >&2

@@ -11,7 +11,7 @@
 namespace ptool {
 namespace {
 
-constexpr std::string_view usage = R"(Usage: ptool cpi [options] [INTERVAL [COUNT]] [[--] COMMAND...]
+constexpr std::string_view cpi_usage = R"(Usage: ptool cpi [options] [INTERVAL [COUNT]] [[--] COMMAND...]
 
 Prints cycles, instructions and CPI for the whole system every INTERVAL seconds (default 1), COUNT times or until Ctrl-C.
 A COMMAND is measured instead, as a whole unless there is an INTERVAL; with -a, -c or -p it is only a timer.
@@ -51,7 +51,7 @@ void append_pids(const std::string& list, std::vector<int>& pids) {
 
 OptionParser make_parser(CpiOptions& options, Console& console) {
   TargetRequest& target = options.request.target;
-  OptionParser parser{std::string{usage}};
+  OptionParser parser{std::string{cpi_usage}};
   parser.value("-c,--cpulist", "CPUS", "count these CPUs, such as 0,2-5, and show each",
                [&target](const std::string& text) { target.cpus = cpu_list_option(text); });
   parser.value("-e,--events", "EVENTS", "count these instead of cycles and instructions",

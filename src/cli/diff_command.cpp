@@ -17,7 +17,7 @@
 namespace ptool {
 namespace {
 
-constexpr std::string_view usage = R"(Usage: ptool diff [OPTIONS] OLD NEW
+constexpr std::string_view diff_usage = R"(Usage: ptool diff [OPTIONS] OLD NEW
 
 Compares two recordings, or two folders with a recording of each run, and says where the cycles went.
 The exit status is 1 if a --fail-if condition holds, and 2 if one cannot be judged.
@@ -47,7 +47,7 @@ Condition parse_gate(const std::string& text) {
 DiffOptions parse_diff_options(Arguments arguments) {
   DiffOptions options;
   Options& common = options.common;
-  OptionParser parser{std::string{usage}};
+  OptionParser parser{std::string{diff_usage}};
   parser.group("Output");
   parser.value("--fail-if", "CONDITION", "such as 'new.Cycles > 1.05 * old.Cycles'; may be repeated",
                [&](const std::string& text) { options.gates.push_back(parse_gate(text)); });

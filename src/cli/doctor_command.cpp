@@ -9,7 +9,7 @@
 namespace ptool {
 namespace {
 
-constexpr std::string_view usage = R"(Usage: ptool doctor
+constexpr std::string_view doctor_usage = R"(Usage: ptool doctor
 
 Says what can be counted here, what stands in the way of the rest, and how to fix that. It changes no setting.
 The exit status is 0 if hardware counters work, and 3 if they do not.
@@ -42,7 +42,7 @@ std::string checklist(const std::vector<Finding>& findings, std::size_t width) {
 }  // namespace
 
 int run_doctor(Arguments arguments, Console& console) {
-  const auto words = OptionParser{std::string{usage}}.parse(arguments, OptionParser::Words::anywhere);
+  const auto words = OptionParser{std::string{doctor_usage}}.parse(arguments, OptionParser::Words::anywhere);
   if (!words.empty()) {
     throw Error{formatted("doctor takes no arguments, but was given '{}'", words.front()),
                 "to measure a program of that name, write 'ptool -- doctor'"};

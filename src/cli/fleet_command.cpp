@@ -31,7 +31,7 @@ std::string kind_of(const ReadRecording& recording) {
 }
 
 /// The recordings of one kind of machine, by host.
-struct Kind {
+struct MachineKind {
   std::unique_ptr<ImportPlan> plan;
   std::map<std::string, std::vector<const ReadRecording*>> hosts;
 };
@@ -52,7 +52,7 @@ void append_scopes(const ImportPlan& plan, const RunInfo& info, const RunTotal& 
 }
 
 /// The scopes of all the kind's hosts together. Those of each host go into `each_host`.
-std::vector<ScopeReport> report_kind(const Kind& kind, const AnalysisOptions& analysis, const std::string& name,
+std::vector<ScopeReport> report_kind(const MachineKind& kind, const AnalysisOptions& analysis, const std::string& name,
                                      std::vector<ScopeReport>& each_host) {
   std::vector<const RunTotal*> all;
   for (const auto& [host, recordings] : kind.hosts) {
@@ -104,7 +104,7 @@ int run_fleet(const Options& options, Console& console) {
   if (!options.output.prometheus.empty()) throw Error{"--prometheus takes the counts of one recording, not of several"};
   Reporter reporter{options, console, console.out};
   const std::vector<ReadRecording> recordings = read_recordings(options.imports, options, console.notifier());
-  std::map<std::string, Kind> kinds;
+  std::map<std::string, MachineKind> kinds;
   std::set<std::string> cpus;
   std::set<std::string> notes;
   std::set<std::string> recorded_hosts;
@@ -116,7 +116,7 @@ int run_fleet(const Options& options, Console& console) {
       if (!plan) continue;
       kinds[key].plan = std::move(plan);
     }
-    Kind& kind = kinds[key];
+    MachineKind& kind = kinds[key];
     const std::string& host = recording.info.machine.host.empty() ? recording.path : recording.info.machine.host;
     kind.hosts[host].push_back(&recording);
     recorded_hosts.insert(host);

@@ -11,7 +11,7 @@
 namespace ptool {
 namespace {
 
-constexpr std::string_view usage = R"(ptool: top-down and CPI analysis from the CPU's performance counters
+constexpr std::string_view main_usage = R"(ptool: top-down and CPI analysis from the CPU's performance counters
 
   ptool -I 1000                      watch the whole system, every second
   ptool ./program                    measure a command and its children
@@ -197,7 +197,7 @@ void add_scope_options(OptionParser& parser, AnalysisOptions& options) {
 }
 
 OptionParser main_parser(Options& options) {
-  OptionParser parser{std::string{usage}};
+  OptionParser parser{std::string{main_usage}};
   add_target_options(parser, options.counting);
   add_metric_options(parser, options.metrics);
   add_model_file_options(parser, options.metrics.models);

@@ -10,7 +10,7 @@ namespace {
 
 using Kind = ProfileListing::Kind;
 
-constexpr std::string_view usage = R"(Usage: ptool profile [options] INPUT
+constexpr std::string_view profile_usage = R"(Usage: ptool profile [options] INPUT
        ptool profile [options] -- COMMAND...
 
 Shows where in the code the cost is. INPUT is an HPCToolkit database, perf.data, the text of 'perf script', or folded
@@ -59,7 +59,7 @@ void choose_listing(ProfileListing& listing, Kind kind, const std::string& subje
   listing.subject = subject;
 }
 
-void add_listing_options(OptionParser& parser, ProfileOptions& options, Console& console) {
+void add_table_options(OptionParser& parser, ProfileOptions& options, Console& console) {
   ProfileListing& listing = options.listing;
   parser.group("Output");
   parser.value("--callers", "NAME", "show who calls this function",
@@ -149,9 +149,9 @@ void check_combination(ProfileOptions& options) {
 
 ProfileOptions parse_profile_options(Arguments arguments, Console& console) {
   ProfileOptions options;
-  OptionParser parser{std::string{usage}};
+  OptionParser parser{std::string{profile_usage}};
   add_view_options(parser, options);
-  add_listing_options(parser, options, console);
+  add_table_options(parser, options, console);
   add_graph_options(parser, options);
   add_record_options(parser, options.record);
   const auto divider = std::ranges::find(arguments, "--");

@@ -14,7 +14,7 @@
 namespace ptool {
 namespace {
 
-constexpr std::string_view usage = R"(Usage: ptool top [options]
+constexpr std::string_view top_usage = R"(Usage: ptool top [options]
        ptool top --import FILE [options]
 
 A full-screen view of the top-down tree, live or from a recording. Opening a node measures its children, and closing it
@@ -42,7 +42,7 @@ TopOptions parse_top_options(Arguments arguments) {
   TopOptions top{.shared = {.counting = {.interval_ms = 1000}}};
   Options& options = top.shared;
   const OptionParser main = main_parser(options);
-  OptionParser parser{std::string{usage}};
+  OptionParser parser{std::string{top_usage}};
   parser.group("What to measure (default: the whole system, every 1000 ms)");
   parser.flag("-a,--all-cpus", "the whole system, and nothing less", options.counting.target.whole_system);
   borrow(parser, main,

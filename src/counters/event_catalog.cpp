@@ -15,7 +15,6 @@ namespace ptool {
 namespace {
 
 using Role = CatalogEvent::Role;
-constexpr auto npos = std::string_view::npos;
 
 Error missing_pmu(std::string_view pmu) {
   return Error{pmu.empty() ? "this machine has no hardware counters" : formatted("this machine has no PMU '{}'", pmu),

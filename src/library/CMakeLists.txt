@@ -10,7 +10,7 @@ set_source_files_properties(counter.cpp user_page.cpp PROPERTIES COMPILE_OPTIONS
 function(ptool_link_library target exports)
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/${exports})
   target_link_libraries(${target} PRIVATE ptool_library)
-  target_link_options(${target} PRIVATE LINKER:--version-script=${script} LINKER:--as-needed LINKER:--gc-sections)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${script} LINKER:--as-needed)
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
 endfunction()
 

@@ -12,7 +12,7 @@ namespace {
 
 using Kind = CounterError::Kind;
 
-Nanoseconds time_in(const Totals& totals, std::size_t column) { return Nanoseconds{totals[column]}; }
+Nanoseconds time_in(const GroupTotals& totals, std::size_t column) { return Nanoseconds{totals[column]}; }
 
 /// A PMU that a hypervisor only feigns runs its groups, and counts nothing.
 bool is_seen_to_count(RegionCounters& set) {
@@ -47,14 +47,14 @@ RegionCounters::RegionCounters(Kernel& kernel, EventCatalog& catalog, const std:
   reset();
 }
 
-std::vector<Reading> RegionCounters::between(const std::vector<Totals>& before,
-                                             const std::vector<Totals>& after) const {
+std::vector<Reading> RegionCounters::between(const std::vector<GroupTotals>& before,
+                                             const std::vector<GroupTotals>& after) const {
   std::vector<Reading> readings(names_.size());
   // Every lane is enabled all the time, but runs only on its core type. Multiplexing is the time when none ran.
   Nanoseconds enabled = Nanoseconds::max();
   Nanoseconds any_running{};
   for (std::size_t lane = 0; lane < after.size(); ++lane) {
-    Totals grown(after[lane].size());
+    GroupTotals grown(after[lane].size());
     add_growth(grown, before[lane], after[lane]);
     const Nanoseconds running = time_in(grown, EventGroup::running_column);
     enabled = std::min(enabled, time_in(grown, EventGroup::enabled_column));
@@ -105,12 +105,12 @@ std::vector<Overhead> RegionCounters::calibrate(int rounds, const std::function<
   std::vector<std::vector<double>> samples(names_.size());
   const auto is_empty = [](const std::vector<double>& each) { return each.empty(); };
   const Nanoseconds deadline = kernel_.now() + longest_turn_wait;
-  std::vector<Totals> before = stopwatch_->totals();
+  std::vector<GroupTotals> before = stopwatch_->totals();
   // Under multiplexing all the rounds may fall within another group's turn.
   for (std::int64_t round = 0; round < rounds || (std::ranges::any_of(samples, is_empty) && kernel_.now() < deadline);
        ++round) {
     empty_region();
-    std::vector<Totals> after = stopwatch_->totals();
+    std::vector<GroupTotals> after = stopwatch_->totals();
     const std::vector<Reading> readings = between(before, after);
     for (std::size_t i = 0; i < readings.size(); ++i) {
       if (readings[i].running == readings[i].enabled) samples[i].push_back(static_cast<double>(readings[i].raw));

@@ -39,7 +39,8 @@ class RegionCounters {
   [[nodiscard]] bool uses_user_page() const { return uses_user_page_; }
 
  private:
-  [[nodiscard]] std::vector<Reading> between(const std::vector<Totals>& before, const std::vector<Totals>& after) const;
+  [[nodiscard]] std::vector<Reading> between(const std::vector<GroupTotals>& before,
+                                             const std::vector<GroupTotals>& after) const;
   [[nodiscard]] CounterError not_counted(std::size_t event) const;
 
   Kernel& kernel_;
@@ -47,7 +48,7 @@ class RegionCounters {
   GroupLayout layout_;
   Privilege privilege_ = Privilege::all;
   std::unique_ptr<Stopwatch> stopwatch_;
-  std::vector<Totals> zero_;  ///< The stopwatch's totals at the last reset.
+  std::vector<GroupTotals> zero_;  ///< The stopwatch's totals at the last reset.
   bool uses_user_page_ = false;
   bool started_ = false;
 };

@@ -35,12 +35,12 @@ class SystemCallStopwatch final : public Stopwatch {
     std::for_each(groups_.rbegin(), groups_.rend(), [](LaneGroup& each) { each.group.set_enabled(false); });
   }
 
-  [[nodiscard]] std::vector<Totals> totals() const override {
-    std::vector<Totals> sums;
+  [[nodiscard]] std::vector<GroupTotals> totals() const override {
+    std::vector<GroupTotals> sums;
     sums.reserve(lanes_.size());
     for (const Lane& lane : lanes_) sums.emplace_back(EventGroup::first_count_column + lane.configs.size());
     for (const LaneGroup& each : groups_) {
-      Totals& sum = sums[each.lane];
+      GroupTotals& sum = sums[each.lane];
       std::ranges::transform(sum, read_totals(kernel_, each.group), sum.begin(), std::plus{});
     }
     return sums;
@@ -78,8 +78,8 @@ void check_opened(int error) {
 
 }  // namespace
 
-Totals read_totals(Kernel& kernel, const EventGroup& group) {
-  Totals words(1 + EventGroup::first_count_column + group.descriptors().size());
+GroupTotals read_totals(Kernel& kernel, const EventGroup& group) {
+  GroupTotals words(1 + EventGroup::first_count_column + group.descriptors().size());
   const int size = kernel.read(group.descriptors().front(), words);
   if (size != std::ssize(words)) {
     throw CounterError{Kind::not_counted, system_failure("cannot read the counters", size < 0 ? -size : EIO).what()};
@@ -88,7 +88,7 @@ Totals read_totals(Kernel& kernel, const EventGroup& group) {
   return words;
 }
 
-void add_growth(Totals& sum, const Totals& before, const Totals& after) {
+void add_growth(GroupTotals& sum, const GroupTotals& before, const GroupTotals& after) {
   for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += std::max(after[i], before[i]) - before[i];
 }
 

@@ -11,13 +11,13 @@
 namespace ptool {
 
 /// A group's times and counts, in the columns of EventGroup.
-using Totals = std::vector<std::uint64_t>;
+using GroupTotals = std::vector<std::uint64_t>;
 
 /// Throws CounterError if the kernel does not give them.
-Totals read_totals(Kernel& kernel, const EventGroup& group);
+GroupTotals read_totals(Kernel& kernel, const EventGroup& group);
 /// Adds to each of `sum` how far it grew from `before` to `after`. Top-down counts can step back, and so can a time
 /// that is taken from the user page and then from the kernel; that is no growth.
-void add_growth(Totals& sum, const Totals& before, const Totals& after);
+void add_growth(GroupTotals& sum, const GroupTotals& before, const GroupTotals& after);
 
 /// Counts between start() and stop(), which must alternate.
 class Stopwatch {
@@ -27,7 +27,7 @@ class Stopwatch {
   virtual void start() = 0;
   virtual void stop() = 0;
   /// For each lane, all that it has counted so far.
-  [[nodiscard]] virtual std::vector<Totals> totals() const = 0;
+  [[nodiscard]] virtual std::vector<GroupTotals> totals() const = 0;
 };
 
 /// Has the kernel enable and disable the groups. Throws CounterError if they do not open.

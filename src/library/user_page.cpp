@@ -76,10 +76,10 @@ class UserPageStopwatch final : public Stopwatch {
     add_growth(sum_, at_start_, at_stop_);
   }
 
-  [[nodiscard]] std::vector<Totals> totals() const override {
-    std::vector<Totals> lanes{sum_};
+  [[nodiscard]] std::vector<GroupTotals> totals() const override {
+    std::vector<GroupTotals> lanes{sum_};
     if (started_) {
-      Totals now(sum_.size());
+      GroupTotals now(sum_.size());
       take(now);
       add_growth(lanes.front(), at_start_, now);
     }
@@ -89,18 +89,18 @@ class UserPageStopwatch final : public Stopwatch {
  private:
   /// The capability bits do not tell: Arm sets them whatever kernel.perf_user_access says.
   bool becomes_readable() {
-    const auto missed = [](const Totals& totals) {
+    const auto missed = [](const GroupTotals& totals) {
       return totals[EventGroup::enabled_column] - totals[EventGroup::running_column];
     };
     for (const Nanoseconds deadline = kernel_.now() + longest_turn_wait; kernel_.now() < deadline;) {
-      const Totals before = read_totals(kernel_, group_);
+      const GroupTotals before = read_totals(kernel_, group_);
       if (read_times(at_stop_) && read_counts(at_stop_)) return true;
       if (missed(read_totals(kernel_, group_)) == missed(before)) return false;  // it had its counters all along
     }
     return false;
   }
 
-  [[gnu::always_inline]] bool read_counts(Totals& totals) const {
+  [[gnu::always_inline]] bool read_counts(GroupTotals& totals) const {
     ThisCpu cpu;
     std::uint64_t* count = &totals[EventGroup::first_count_column];
     for (const perf_event_mmap_page* page : pages_) {
@@ -109,26 +109,26 @@ class UserPageStopwatch final : public Stopwatch {
     return true;
   }
 
-  bool read_times(Totals& totals) const {
+  bool read_times(GroupTotals& totals) const {
     ThisCpu cpu;
     return read_page_times(*pages_.front(), cpu, totals[EventGroup::enabled_column],
                            totals[EventGroup::running_column]);
   }
 
   /// On any other thread, the CPU's counters are not this group's.
-  [[gnu::always_inline]] void take(Totals& totals) const {
+  [[gnu::always_inline]] void take(GroupTotals& totals) const {
     if (!owner_.is_this_thread() || !read_counts(totals) || !read_times(totals)) ask_kernel(totals);
   }
 
-  [[gnu::noinline]] void ask_kernel(Totals& totals) const { totals = read_totals(kernel_, group_); }
+  [[gnu::noinline]] void ask_kernel(GroupTotals& totals) const { totals = read_totals(kernel_, group_); }
 
   Kernel& kernel_;
   EventGroup group_;
   Owner owner_;
   std::vector<const perf_event_mmap_page*> pages_;
-  Totals at_start_;
-  Totals at_stop_;
-  Totals sum_;
+  GroupTotals at_start_;
+  GroupTotals at_stop_;
+  GroupTotals sum_;
   bool enabled_ = false;
   bool started_ = false;
 };

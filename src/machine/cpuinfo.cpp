@@ -17,7 +17,7 @@
 namespace ptool {
 namespace {
 
-constexpr std::string_view remedy = "make it on the target with: cat /proc/cpuinfo > cpuinfo";
+constexpr std::string_view cpuinfo_remedy = "make it on the target with: cat /proc/cpuinfo > cpuinfo";
 constexpr std::size_t max_identities = 64;
 constexpr std::size_t max_name_length = 200;
 constexpr int max_id = std::numeric_limits<int>::max();
@@ -211,7 +211,7 @@ int CpuInfo::identity_of(int cpu) const {
 }
 
 CpuInfo parse_cpuinfo(std::string_view text, std::string_view name) {
-  const SavedText file{text, name.empty() ? "cpuinfo" : name, remedy};
+  const SavedText file{text, name.empty() ? "cpuinfo" : name, cpuinfo_remedy};
   const std::vector<Record> records = read_records(file);
   CpuInfo info;
   int identity = 0;

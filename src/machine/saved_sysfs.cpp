@@ -12,11 +12,10 @@
 namespace ptool {
 namespace {
 
-constexpr std::string_view remedy = "make it on the target with: find /sys/devices > topology";
+constexpr std::string_view topology_remedy = "make it on the target with: find /sys/devices > topology";
 constexpr std::size_t max_files = 300'000;
 constexpr std::size_t max_pmus = 2048;
 constexpr std::size_t max_path_length = 400;
-constexpr std::size_t npos = std::string_view::npos;
 
 bool is_under(std::string_view path, std::string_view folder) {
   return path.size() > folder.size() && path[folder.size()] == '/' && path.starts_with(folder);
@@ -81,7 +80,7 @@ bool is_remark(std::string_view line) {
 }  // namespace
 
 SavedSysfs::SavedSysfs(std::string_view text, std::string_view name)
-    : text_{text, name.empty() ? "topology" : name, remedy} {
+    : text_{text, name.empty() ? "topology" : name, topology_remedy} {
   const std::set<std::string_view> pmu_devices = find_pmu_devices(text_);
   bool has_devices = false;
   for (LineReader lines{text_}; const auto line = lines.next();) {

@@ -12,7 +12,7 @@
 namespace ptool {
 namespace {
 
-constexpr int deepest_level = 6;
+constexpr int deepest_level_checked = 6;
 
 std::string topic_for(std::string_view topic, const CoreType& type) {
   return type.label.empty() ? std::string{topic} : formatted("{} ({})", topic, type.label);
@@ -64,7 +64,7 @@ class Examiner {
         bars_all_(check_permission(kernel, Reach::own_user_mode, machine, root_)),
         bars_kernel_(check_permission(kernel, Reach::own_tasks, machine, root_)),
         bars_system_(check_permission(kernel, Reach::system, machine, root_)),
-        options_{.selection = {.level = deepest_level},
+        options_{.selection = {.level = deepest_level_checked},
                  .mode = bars_kernel_ ? Mode::user : Mode::all,
                  .counts_cpus = !bars_system_,
                  .counts_packages = !bars_system_} {}
@@ -234,7 +234,7 @@ class Examiner {
     }
     const auto shortage = kernel_.reserve_descriptors(needed);
     if (shortage) needed = shortage->needed;
-    const std::string need = formatted("-l{} -a needs {}", deepest_level, needed);
+    const std::string need = formatted("-l{} -a needs {}", deepest_level_checked, needed);
     if (shortage) {
       constexpr std::size_t step = 1024;
       note("Descriptors", Grade::limited, formatted("{}, but the hard limit is {}", need, shortage->limit),

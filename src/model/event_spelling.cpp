@@ -9,8 +9,6 @@
 namespace ptool {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// Terms that steer sampling or perf's bookkeeping.
 bool is_neutral_term(std::string_view name) {
   constexpr std::array<std::string_view, 10> neutral{"period",     "freq",    "time",      "call-graph", "metric-id",

@@ -11,8 +11,6 @@
 namespace ptool {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// An event or a metric, and the standard one that it may refer to for the fields that it leaves out.
 struct Row {
   std::string file;

@@ -20,9 +20,9 @@ struct Row {
 };
 
 /// Turns reports on their side. A scope keeps its column for the whole run.
-class Columns : public Output {
+class ColumnsOutput : public Output {
  public:
-  explicit Columns(OutputContext context) : context_(std::move(context)) {}
+  explicit ColumnsOutput(OutputContext context) : context_(std::move(context)) {}
 
   void interval(const Report& report) final { pivot(report, fixed(report.end, 9)); }
 
@@ -69,10 +69,10 @@ class Columns : public Output {
   std::vector<std::string> names_;
 };
 
-class TextColumns final : public Columns {
+class TextColumns final : public ColumnsOutput {
  public:
   TextColumns(Sink& sink, const OutputContext& context, LineOptions options)
-      : Columns(context), sink_(sink), options_(options), heading_(heading_lines(context, options)) {}
+      : ColumnsOutput(context), sink_(sink), options_(options), heading_(heading_lines(context, options)) {}
 
  private:
   void write(const std::string& timestamp, const std::vector<Row>& rows) override {
@@ -103,10 +103,10 @@ class TextColumns final : public Columns {
   std::string heading_;  ///< Empty once it is written.
 };
 
-class CsvColumns final : public Columns {
+class CsvColumns final : public ColumnsOutput {
  public:
   CsvColumns(Sink& sink, const OutputContext& context, std::string separator)
-      : Columns(context), sink_(sink), fields_(std::move(separator)) {}
+      : ColumnsOutput(context), sink_(sink), fields_(std::move(separator)) {}
 
  private:
   void write(const std::string& timestamp, const std::vector<Row>& rows) override {

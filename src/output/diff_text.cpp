@@ -11,15 +11,15 @@
 namespace ptool {
 namespace {
 
-struct Row {
+struct DiffRow {
   int depth = 0;
   std::vector<std::string> cells;
 };
 /// The first row holds the headings.
-using Rows = std::vector<Row>;
+using DiffRows = std::vector<DiffRow>;
 
-Rows tree_rows(const ScopeChange& scope, bool verbose, Legend& legend) {
-  Rows rows{{0, {"Node", "Old", "New", "Points", "Old CPI", "New CPI", "CPI change"}}};
+DiffRows tree_rows(const ScopeChange& scope, bool verbose, Legend& legend) {
+  DiffRows rows{{0, {"Node", "Old", "New", "Points", "Old CPI", "New CPI", "CPI change"}}};
   for (const MetricChange& row : shown_nodes(scope, verbose)) {
     rows.push_back({row.metric->level - 1,
                     {printable(row.metric->name), legend.quantity(row.before), legend.quantity(row.after),
@@ -29,8 +29,8 @@ Rows tree_rows(const ScopeChange& scope, bool verbose, Legend& legend) {
   return rows;
 }
 
-Rows metric_rows(const ScopeChange& scope, bool basic, Legend& legend) {
-  Rows rows{{0, {basic ? "Per run" : "Metric", "Old", "New", "Change", "Relative"}}};
+DiffRows metric_rows(const ScopeChange& scope, bool basic, Legend& legend) {
+  DiffRows rows{{0, {basic ? "Per run" : "Metric", "Old", "New", "Change", "Relative"}}};
   for (const MetricChange& row : scope.metrics) {
     if (row.metric->kind == MetricKind::node || (row.metric->kind == MetricKind::basic) != basic) continue;
     const std::string& unit = row.metric->unit;
@@ -42,10 +42,10 @@ Rows metric_rows(const ScopeChange& scope, bool basic, Legend& legend) {
   return rows;
 }
 
-std::vector<Rows> tables_of(const ScopeChange& scope, bool verbose, Legend& legend) {
-  std::vector<Rows> tables{metric_rows(scope, true, legend), tree_rows(scope, verbose, legend),
-                           metric_rows(scope, false, legend)};
-  std::erase_if(tables, [](const Rows& rows) { return rows.size() == 1; });
+std::vector<DiffRows> tables_of(const ScopeChange& scope, bool verbose, Legend& legend) {
+  std::vector<DiffRows> tables{metric_rows(scope, true, legend), tree_rows(scope, verbose, legend),
+                               metric_rows(scope, false, legend)};
+  std::erase_if(tables, [](const DiffRows& rows) { return rows.size() == 1; });
   return tables;
 }
 
@@ -61,11 +61,11 @@ std::string describe(const DiffSide& side, Quote quote) {
 
 bool names_scopes(const Diff& diff) { return diff.scopes.size() > 1 || scope_name(diff.scopes.front().scope) != "all"; }
 
-std::string text_table(const Rows& rows, const Style& style) {
+std::string text_table(const DiffRows& rows, const Style& style) {
   std::vector<Grid::Column> columns(rows.front().cells.size(), {.align = Align::right});
   columns.front().align = Align::left;
   Grid grid{columns};
-  for (const Row& row : rows) {
+  for (const DiffRow& row : rows) {
     std::vector<std::string> cells = row.cells;
     cells.front().insert(0, repeat("  ", row.depth));
     for (std::string& cell : cells) {
@@ -92,9 +92,9 @@ std::string markdown_code(std::string_view text) {
   return formatted("{0} {1} {0}", fence, printable(text));
 }
 
-std::string markdown_table(const Rows& rows) {
+std::string markdown_table(const DiffRows& rows) {
   std::string out;
-  for (const Row& row : rows) {
+  for (const DiffRow& row : rows) {
     out += "| " + repeat("&emsp;", row.depth);
     for (const std::string& cell : row.cells) out += markdown_escaped(cell) + " | ";
     out.back() = '\n';
@@ -120,7 +120,7 @@ std::string diff_text(const Diff& diff, bool verbose, const Terminal& terminal) 
   std::string out = formatted("OLD  {}\nNEW  {}\n", describe(diff.before, printable), describe(diff.after, printable));
   for (const ScopeChange& scope : diff.scopes) {
     if (names_scopes(diff)) append(out, "\n{}\n", style.bold(scope_name(scope.scope)));
-    for (const Rows& rows : tables_of(scope, verbose, legend)) out += '\n' + text_table(rows, style);
+    for (const DiffRows& rows : tables_of(scope, verbose, legend)) out += '\n' + text_table(rows, style);
     out += '\n' + wrap(where_cycles_went(scope), style.prose_columns());
   }
   return out + '\n' + legend.take() + style.note(about_noise(diff));
@@ -137,7 +137,7 @@ std::string diff_markdown(const Diff& diff, bool verbose) {
   for (const ScopeChange& scope : diff.scopes) {
     if (names_scopes(diff)) append(out, "\n### {}\n", markdown_code(scope_name(scope.scope)));
     append(out, "\n{}\n", markdown_escaped(where_cycles_went(scope)));
-    for (const Rows& rows : tables_of(scope, verbose, legend)) out += '\n' + markdown_table(rows);
+    for (const DiffRows& rows : tables_of(scope, verbose, legend)) out += '\n' + markdown_table(rows);
   }
   const std::string marks = legend.take();
   for (const std::string_view line : split(marks, '\n')) {

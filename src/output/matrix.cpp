@@ -12,7 +12,7 @@ namespace ptool {
 namespace {
 
 /// Cells of one width: the heading, one for each row, and the time measured.
-using Column = std::vector<std::string>;
+using MatrixColumn = std::vector<std::string>;
 
 std::vector<std::vector<const ScopeReport*>> group_by_metrics(Scopes scopes) {
   std::vector<std::vector<const ScopeReport*>> groups;
@@ -36,7 +36,7 @@ std::vector<int> visible_rows(Scopes scopes, bool verbose) {
   return rows;
 }
 
-Column aligned(Column cells, Align align) {
+MatrixColumn aligned(MatrixColumn cells, Align align) {
   int width = 0;
   for (const std::string& cell : cells) width = std::max(width, display_width(cell));
   for (std::string& cell : cells) cell = pad(cell, width, align);
@@ -44,13 +44,13 @@ Column aligned(Column cells, Align align) {
 }
 
 /// Puts `right` beside `left`.
-void extend(Column& left, const Column& right, int gap) {
+void extend(MatrixColumn& left, const MatrixColumn& right, int gap) {
   for (std::size_t row = 0; row < left.size(); ++row) left[row].append(gap, ' ').append(right[row]);
 }
 
-Column name_column(const ScopeReport& scope, std::span<const int> rows, const Style& style) {
+MatrixColumn name_column(const ScopeReport& scope, std::span<const int> rows, const Style& style) {
   const Families families{{&scope, 1}};
-  Column names{""};
+  MatrixColumn names{""};
   for (const auto& [index, guides, name] : outline(scope, rows, 2, style)) {
     const Metric& metric = *scope.values[index].metric;
     names.push_back(guides + (metric.level == 1 ? style.tint(families.of(metric), style.bold(name)) : name));
@@ -60,9 +60,9 @@ Column name_column(const ScopeReport& scope, std::span<const int> rows, const St
   return aligned(std::move(names), Align::left);
 }
 
-Column scope_column(const ScopeReport& scope, std::span<const int> rows, const Style& style, Legend& legend) {
-  Column numbers{style.bold(scope_name(scope))};
-  Column suffixes{""};
+MatrixColumn scope_column(const ScopeReport& scope, std::span<const int> rows, const Style& style, Legend& legend) {
+  MatrixColumn numbers{style.bold(scope_name(scope))};
+  MatrixColumn suffixes{""};
   for (const int index : rows) {
     numbers.push_back(emphasized(legend.quantity(scope.values[index]), scope, index, style));
     suffixes.push_back(legend.suffix(scope, index));
@@ -75,7 +75,7 @@ Column scope_column(const ScopeReport& scope, std::span<const int> rows, const S
   return numbers;
 }
 
-void append_block(std::string& out, const Column& lines) {
+void append_block(std::string& out, const MatrixColumn& lines) {
   if (!out.empty()) out += '\n';
   for (const std::string& line : lines) append_line(out, line);
 }
@@ -87,10 +87,10 @@ std::string draw_matrix(Scopes scopes, bool verbose, const Style& style, Legend&
   std::string out;
   for (const std::vector<const ScopeReport*>& group : group_by_metrics(scopes)) {
     const std::vector<int> rows = visible_rows(group, verbose);
-    const Column names = name_column(*group.front(), rows, style);
-    Column block = names;
+    const MatrixColumn names = name_column(*group.front(), rows, style);
+    MatrixColumn block = names;
     for (const ScopeReport* scope : group) {
-      const Column column = scope_column(*scope, rows, style, legend);
+      const MatrixColumn column = scope_column(*scope, rows, style, legend);
       const bool fits = display_width(block.front()) + gap + display_width(column.front()) <= style.columns();
       if (!fits && scope != group.front()) {
         append_block(out, block);

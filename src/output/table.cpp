@@ -16,18 +16,18 @@ constexpr int percent_width = 5;   // "~17.3"
 constexpr int number_width = 7;    // "~12.35G"
 constexpr int measured_width = 4;  // "100%"
 constexpr int error_width = 5;     // "±12.3"
-constexpr int shortest_bar = 8;
-constexpr int good_bar = 20;
-constexpr int longest_bar = 40;
+constexpr int shortest_stack = 8;
+constexpr int good_stack = 20;
+constexpr int longest_stack = 40;
 constexpr int shortest_name = 12;  // "Memory_Bound"
 
-struct Column {
+struct TableColumn {
   const Metric* metric = nullptr;
   std::string heading;
   int width = 0;
 };
 
-const Value* value_of(const ScopeReport& scope, const Column& column) {
+const Value* value_of(const ScopeReport& scope, const TableColumn& column) {
   const auto found =
       std::ranges::find_if(scope.values, [&](const Value& value) { return value.metric->path == column.metric->path; });
   return found != scope.values.end() ? &*found : nullptr;
@@ -72,7 +72,7 @@ class Columns {
         if (!is_node(value) && measured.contains(metric.name)) others.push_back(&metric);
       }
     }
-    if (std::ranges::none_of(nodes_, [&](const Column& node) { return measured.contains(node.metric->name); })) {
+    if (std::ranges::none_of(nodes_, [&](const TableColumn& node) { return measured.contains(node.metric->name); })) {
       nodes_.clear();
     }
     for (const Metric* metric : others) {
@@ -86,14 +86,14 @@ class Columns {
 
   void drop_informational() {
     if (has_tree())
-      std::erase_if(metrics_, [](const Column& column) { return column.metric->kind != MetricKind::basic; });
+      std::erase_if(metrics_, [](const TableColumn& column) { return column.metric->kind != MetricKind::basic; });
   }
 
   /// Shares out the room; false if there is too little for the metrics that were asked for.
   bool fit(int room) {
     int spare = room - (has_coverage_ ? measured_width : 0) - (has_error_ ? error_width + 1 : 0);
-    for (const Column& column : nodes_) spare -= column.width + 1;
-    for (const Column& column : metrics_) spare -= column.width + 1;
+    for (const TableColumn& column : nodes_) spare -= column.width + 1;
+    for (const TableColumn& column : metrics_) spare -= column.width + 1;
     if (!has_tree()) return spare >= 0 || metrics_.size() <= 1;
 
     spare -= 1 + percent_width + 1 + shortest_name;
@@ -107,20 +107,20 @@ class Columns {
       spare -= granted;
       return granted;
     };
-    if (spare > shortest_bar) bar_width_ = grant(shortest_bar + 1) - 1;
+    if (spare > shortest_stack) bar_width_ = grant(shortest_stack + 1) - 1;
     name_width_ = shortest_name + grant(longest_name_ + 1 - shortest_name);
     if (bar_width_ == 0) return true;
-    bar_width_ += grant(good_bar - bar_width_);
+    bar_width_ += grant(good_stack - bar_width_);
     int for_names = 0;
-    for (const Column& node : nodes_) for_names += std::max(0, display_width(node.metric->name) + 1 - node.width);
+    for (const TableColumn& node : nodes_) for_names += std::max(0, display_width(node.metric->name) + 1 - node.width);
     if (for_names <= spare) {
       grant(for_names);
-      for (Column& node : nodes_) {
+      for (TableColumn& node : nodes_) {
         node.heading = printable(node.metric->name);
         node.width = std::max(node.width, display_width(node.heading) + 1);
       }
     }
-    bar_width_ += grant(longest_bar - bar_width_);
+    bar_width_ += grant(longest_stack - bar_width_);
     return true;
   }
 
@@ -128,7 +128,7 @@ class Columns {
   [[nodiscard]] std::string key() const {
     if (!has_tree()) return {};
     std::vector<std::string> items;
-    for (const Column& node : nodes_) {
+    for (const TableColumn& node : nodes_) {
       const Family& family = families_.of(*node.metric);
       const std::string sample = bar_width_ > 0 ? style_.segment(family, 1) : style_.tint(family, node.heading + ':');
       items.push_back(formatted("{} {}", sample, printable(node.metric->name)));
@@ -141,22 +141,22 @@ class Columns {
 
   [[nodiscard]] std::string headings() const {
     std::string out = bar_width_ > 0 ? pad("", bar_width_ + 1) : "";
-    for (const Column& node : nodes_) {
+    for (const TableColumn& node : nodes_) {
       out += cell(style_.tint(families_.of(*node.metric), style_.bold(node.heading)), node);
     }
     if (has_error_) out += pad(style_.dim("error"), error_width + 1);
-    for (const Column& column : metrics_) out += cell(style_.bold(column.heading), column);
+    for (const TableColumn& column : metrics_) out += cell(style_.bold(column.heading), column);
     return out + style_.dim(has_coverage_ ? "meas" : "") + (has_tree() ? "  " + style_.bold("Bottleneck") : "");
   }
 
   std::string row(const ScopeReport& scope, Legend& legend) const {
     std::string out = bar_width_ > 0 ? pad(stacked_bar(scope), bar_width_ + 1) : "";
-    for (const Column& node : nodes_) {
+    for (const TableColumn& node : nodes_) {
       const Value* value = value_of(scope, node);
       out += cell(value != nullptr ? legend.number(*value) : "", node);
     }
     if (has_error_) out += pad(largest_error(scope, legend), error_width) + ' ';
-    for (const Column& column : metrics_) {
+    for (const TableColumn& column : metrics_) {
       const Value* value = value_of(scope, column);
       out += cell(value != nullptr ? legend.quantity(*value) : "", column);
     }
@@ -167,7 +167,7 @@ class Columns {
   }
 
  private:
-  static std::string cell(std::string_view text, const Column& column) {
+  static std::string cell(std::string_view text, const TableColumn& column) {
     return pad(text, column.width, Align::right) + ' ';
   }
 
@@ -193,7 +193,7 @@ class Columns {
   [[nodiscard]] std::string stacked_bar(const ScopeReport& scope) const {
     std::vector<const Value*> parts;
     double total = 0;
-    for (const Column& node : nodes_) {
+    for (const TableColumn& node : nodes_) {
       const Value* value = value_of(scope, node);
       if (value == nullptr) continue;
       if (!value->present() || value->status == Status::unreliable) return {};
@@ -236,8 +236,8 @@ class Columns {
 
   const Style& style_;
   Families families_;
-  std::vector<Column> nodes_;
-  std::vector<Column> metrics_;
+  std::vector<TableColumn> nodes_;
+  std::vector<TableColumn> metrics_;
   bool has_coverage_ = false;
   bool has_error_ = false;
   int longest_name_ = 0;

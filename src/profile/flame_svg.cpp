@@ -20,7 +20,7 @@ constexpr int row_height = 17;
 constexpr double character_width = 6.7;  // of an 11-pixel monospaced font
 constexpr double least_width = 0.25;
 
-constexpr std::uint32_t most_rows = 500;
+constexpr std::uint32_t most_graph_rows = 500;
 
 struct Box {
   std::size_t node = 0;
@@ -67,7 +67,7 @@ class SvgWriter {
     for (std::size_t node = 0; node < tree_.nodes.size(); ++node) left_out += look_.width(node) > 0 ? 1 : 0;
     left_out -= boxes.size();
     if (left_out == 0) return;
-    const std::string too_deep = deepest + 1 == most_rows ? formatted(", or above row {}", most_rows) : "";
+    const std::string too_deep = deepest + 1 == most_graph_rows ? formatted(", or above row {}", most_graph_rows) : "";
     text_line("note", 18,
               formatted("Frames left out for being narrower than {} pixels{}: {}. Their cost is in their callers.",
                         least_width, too_deep, left_out));
@@ -107,12 +107,12 @@ g:hover rect { stroke: #1b1f27 }
 
   [[nodiscard]] std::vector<Box> lay_out() const {
     std::vector<Box> boxes;
-    std::vector<double> next_x(most_rows + 1, margin);  // by depth
+    std::vector<double> next_x(most_graph_rows + 1, margin);  // by depth
     for (std::size_t i = 0; i < tree_.nodes.size();) {
       const TreeNode& node = tree_.nodes[i];
       const Box box{i, next_x[node.depth], graph_width * (look_.width(i) / look_.width(0))};
       next_x[node.depth] += box.width;
-      if (box.width >= least_width && node.depth < most_rows) {
+      if (box.width >= least_width && node.depth < most_graph_rows) {
         next_x[node.depth + 1] = box.x;
         boxes.push_back(box);
         ++i;

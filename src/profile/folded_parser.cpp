@@ -5,8 +5,6 @@
 namespace ptool {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 /// A name may start with '#' too.
 bool is_comment(std::string_view line) {
   return line.starts_with("# ") || (line.starts_with('#') && line.find(';') == npos);

@@ -5,18 +5,18 @@
 namespace ptool {
 namespace {
 
-constexpr std::uint32_t none = ~std::uint32_t{0};
+constexpr std::uint32_t no_position = ~std::uint32_t{0};
 
 /// The distinct lines of a profile.
 struct Lines {
   std::vector<SourcePosition> positions;
-  std::vector<std::uint32_t> of_node;  ///< `none` for a node that is no line.
+  std::vector<std::uint32_t> of_node;  ///< `no_position` for a node that is no line.
 };
 
 Lines find_lines(const Profile& profile) {
   Lines lines;
   std::map<SourcePosition, std::uint32_t> known;
-  std::vector<std::uint32_t> of_frame(profile.frames.size(), none);
+  std::vector<std::uint32_t> of_frame(profile.frames.size(), no_position);
   for (std::size_t i = 0; i < profile.frames.size(); ++i) {
     const Frame& frame = profile.frames[i];
     if (frame.kind != FrameKind::line || frame.file.empty()) continue;
@@ -46,7 +46,7 @@ std::vector<std::uint32_t> outermost_nodes(const Profile& profile, const Lines& 
   for (std::uint32_t position = 0; position < count; ++position) {
     const std::uint32_t node = preorder[position];
     const std::uint32_t line = lines.of_node[node];
-    if (line == none || position < counted_until[line]) continue;
+    if (line == no_position || position < counted_until[line]) continue;
     counted_until[line] = position + sizes[node];
     outermost.push_back(node);
   }
@@ -56,13 +56,13 @@ std::vector<std::uint32_t> outermost_nodes(const Profile& profile, const Lines& 
 std::map<std::string_view, SourcePosition> costliest_lines(const Profile& profile, const Lines& lines,
                                                            const std::vector<double>& inclusive) {
   std::map<std::string_view, SourcePosition> found;
-  std::vector<std::uint32_t> function_of(profile.nodes.size(), none);
+  std::vector<std::uint32_t> function_of(profile.nodes.size(), no_position);
   std::vector<double> highest(profile.frames.size());
   for (std::size_t i = 1; i < profile.nodes.size(); ++i) {
     const ProfileNode& node = profile.nodes[i];
     const std::uint32_t function = function_of[i] =
         profile.frames[node.frame].kind < FrameKind::loop ? node.frame : function_of[node.parent];
-    if (function == none || lines.of_node[i] == none || inclusive[i] <= highest[function]) continue;
+    if (function == no_position || lines.of_node[i] == no_position || inclusive[i] <= highest[function]) continue;
     highest[function] = inclusive[i];
     found[profile.frames[function].name] = lines.positions[lines.of_node[i]];
   }
@@ -86,7 +86,8 @@ LineCosts find_line_costs(const ProfileView& view) {
     std::vector<double> inclusive(profile.nodes.size());
     for (const Cost* cost : by_metric[metric]) {
       inclusive[cost->node] += cost->value;
-      if (const std::uint32_t line = lines.of_node[cost->node]; line != none) sums[line].exclusive += cost->value;
+      if (const std::uint32_t line = lines.of_node[cost->node]; line != no_position)
+        sums[line].exclusive += cost->value;
     }
     for (std::size_t i = inclusive.size() - 1; i > 0; --i) inclusive[profile.nodes[i].parent] += inclusive[i];
     for (const std::uint32_t node : outermost) sums[lines.of_node[node]].inclusive += inclusive[node];

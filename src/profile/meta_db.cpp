@@ -17,7 +17,7 @@ enum Section : std::uint8_t { general_section, id_names_section, metrics_section
 enum class Relation : std::uint8_t { nested, called, inlined };
 enum class Construct : std::uint8_t { function, loop, line, instruction };
 
-constexpr std::uint64_t word = 8;
+constexpr std::uint64_t word_bytes = 8;
 
 /// For the names of metrics and the like, which are copied and compared freely.
 std::string_view short_text(const BinaryFile& file, std::uint64_t pointer_at) {
@@ -108,7 +108,7 @@ class ContextReader {
   void read_next() {
     const Siblings siblings = open_.back();
     const std::uint64_t record = siblings.next;
-    const std::uint64_t end = record + header_bytes + word * file_.u8(record + 23);
+    const std::uint64_t end = record + header_bytes + word_bytes * file_.u8(record + 23);
     if (end > siblings.end) throw Error{formatted("the context at offset {} overruns its list", record)};
     open_.back().next = end;
     if (end == siblings.end) open_.pop_back();
@@ -139,7 +139,7 @@ class ContextReader {
     std::uint64_t next = record + header_bytes;
     const auto field = [&] {
       if (next == end) throw Error{formatted("the context at offset {} is too short for its fields", record)};
-      return std::exchange(next, next + word);
+      return std::exchange(next, next + word_bytes);
     };
     Code code;
     if (const std::uint64_t at = (flags & has_function) != 0 ? file_.pointer(field()) : 0; at != 0) {
@@ -232,7 +232,7 @@ MetaDb parse_meta_db(std::string_view bytes, ProfileBuilder& builder, ContextTre
   MetaDb meta;
   if (const std::uint64_t title = file.pointer(section_of(file, general_section))) meta.title = file.text(title);
   const std::uint64_t section = section_of(file, id_names_section);
-  const Array kinds = file.checked({file.u64(section), file.u8(section + 8), word}, word, "kinds of id");
+  const Array kinds = file.checked({file.u64(section), file.u8(section + 8), word_bytes}, word_bytes, "kinds of id");
   for (std::uint64_t i = 0; i < kinds.count; ++i) meta.id_kinds.push_back(short_text(file, kinds[i]));
   read_metrics(file, builder, meta);
   ContextReader{file, tree}.read();

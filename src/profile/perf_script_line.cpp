@@ -9,8 +9,6 @@
 namespace ptool {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 // Where words alone leave a doubt, perf's padding settles it. These widths include the space before the field.
 constexpr std::size_t address_width = 17;
 constexpr std::size_t period_width = 11;

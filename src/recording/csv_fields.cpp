@@ -9,7 +9,6 @@ namespace ptool {
 namespace {
 
 using Kind = CsvFields::Kind;
-constexpr auto npos = std::string_view::npos;
 /// For an event, unit, thread or cgroup.
 constexpr std::size_t max_name_bytes = 1024;
 

@@ -11,7 +11,6 @@ namespace ptool {
 namespace {
 
 using Cells = std::vector<std::string>;
-constexpr auto npos = std::string_view::npos;
 constexpr std::size_t max_row_bytes = 8192;
 /// A little over 100, as the kernel's two times are not always read at the same moment.
 constexpr double max_percent = 101;

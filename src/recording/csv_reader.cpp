@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "model/event_spelling.hpp"
 #include "recording/csv_fields.hpp"
 #include "recording/csv_mending.hpp"
@@ -19,7 +20,6 @@
 namespace ptool {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::size_t max_remembered_bytes = std::size_t{64} << 20U;
 
 struct TextHash {

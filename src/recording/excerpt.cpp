@@ -21,7 +21,7 @@ struct Subset {
 };
 
 /// "N%" or "N", over 0 and up to 100.
-std::optional<double> parse_percent(std::string_view text) {
+std::optional<double> parse_share(std::string_view text) {
   if (text.ends_with('%')) text.remove_suffix(1);
   const auto percent = parse_double(text);
   return percent && *percent > 0 && *percent <= 100 ? percent : std::nullopt;
@@ -44,7 +44,7 @@ std::optional<Subset> parse_slice(std::string_view text, const std::string& path
   const auto fields = split(text.substr(0, text.size() - (to_the_end ? 1 : 0)), '/');
   if (fields.size() != 2) return std::nullopt;
   const auto index = parse_unsigned(fields[0]);
-  const auto percent = parse_percent(fields[1]);
+  const auto percent = parse_share(fields[1]);
   if (!index || !percent) return std::nullopt;
   if (static_cast<double>(*index) * *percent >= 100) {
     throw Error{formatted("--subset {} starts after the end of the file", text), "slices are numbered from 0"};
@@ -62,7 +62,7 @@ Subset parse_subset(std::string_view text, const std::string& path) {
   constexpr std::string_view sample = "sample:";
   if (text.empty()) return {};
   if (text.starts_with(sample)) {
-    if (const auto percent = parse_percent(text.substr(sample.size()))) return {.percent = *percent};
+    if (const auto percent = parse_share(text.substr(sample.size()))) return {.percent = *percent};
   } else if (const auto range =
                  text.find('/') == std::string_view::npos ? parse_bytes(text) : parse_slice(text, path)) {
     return *range;

@@ -17,7 +17,6 @@ namespace ptool {
 namespace {
 
 using Lines = std::vector<std::string_view>;
-using Kind = TextLine::Kind;
 
 /// How many lines decide the format, and how many may come before the first count.
 constexpr std::size_t sample_lines = 100;
@@ -45,11 +44,11 @@ void note_signs(std::string_view line, Signs& signs) {
   }
 }
 
-bool is_title(std::string_view line) { return parse_text_line(line).kind == Kind::title; }
+bool is_title(std::string_view line) { return parse_text_line(line).kind == TextLine::Kind::title; }
 
 bool is_text_count(std::string_view text) {
   const TextLine line = parse_text_line(text);
-  return line.kind == Kind::count && (line.is_aligned || line.count.time_ns);
+  return line.kind == TextLine::Kind::count && (line.is_aligned || line.count.time_ns);
 }
 
 /// Where perf's plain text starts. What looks like a count before a title is the workload's, unless it has a time.
@@ -58,7 +57,8 @@ Lines::const_iterator start_of_text(const Lines& sample) {
   const auto count = std::find_if(sample.begin(), title, is_text_count);
   if (title == sample.end()) return count;
   const auto timed = std::find_if(count, title, [](auto line) { return parse_text_line(line).count.time_ns; });
-  const auto footer = std::find_if(count, title, [](auto line) { return parse_text_line(line).kind == Kind::elapsed; });
+  const auto footer =
+      std::find_if(count, title, [](auto line) { return parse_text_line(line).kind == TextLine::Kind::elapsed; });
   return footer != title ? count : timed;
 }
 

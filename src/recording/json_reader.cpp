@@ -14,8 +14,6 @@
 namespace ptool {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// Removes `"KEY" :` from the front of `text`.
 std::optional<std::string_view> take_key(std::string_view& text) {
   std::string_view rest = trim(text);

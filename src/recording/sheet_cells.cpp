@@ -8,8 +8,6 @@
 namespace ptool {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// Removes a quoted cell from the front of `text`. A quote that does not close at a cell's end is ordinary text.
 std::optional<std::string> take_quoted(std::string_view& text, char separator) {
   const std::size_t open = text.find_first_not_of(' ');

@@ -12,8 +12,6 @@
 namespace ptool {
 namespace {
 
-using Kind = TextLine::Kind;
-constexpr auto npos = std::string_view::npos;
 constexpr std::string_view title_start = "Performance counter stats for ";
 
 std::string_view take_word(std::string_view& text) {
@@ -85,7 +83,7 @@ bool read_names(std::string_view text, NamedCount& count) {
 }
 
 /// From the value on.
-Kind read_count(std::string_view text, TextLine& line) {
+TextLine::Kind read_count(std::string_view text, TextLine& line) {
   text = trim(text);
   if (scan::take(text, "<not counted>")) {
     line.count.cell = Cell::not_counted();
@@ -95,13 +93,13 @@ Kind read_count(std::string_view text, TextLine& line) {
     line.number = *number;
     line.count.cell = {.share = 1};
   } else {
-    return Kind::other;
+    return TextLine::Kind::other;
   }
-  if (text.empty()) return Kind::lone_value;
-  if (!read_names(text, line.count)) return Kind::other;
+  if (text.empty()) return TextLine::Kind::lone_value;
+  if (!read_names(text, line.count)) return TextLine::Kind::other;
   line.is_aligned = line.is_aligned || text.starts_with("    ") || is_unit(line.count.unit);
   if (line.number.decimal_mark != 0) line.decimal_mark = line.number.decimal_mark;
-  return Kind::count;
+  return TextLine::Kind::count;
 }
 
 /// Removes a label of CPUs, with its number of counters, or of a thread.
@@ -140,7 +138,7 @@ bool read_footer(std::string_view text, TextLine& line) {
   if (!seconds) return false;
   note_decimal_mark(number, line);
   line.number.value = *seconds;
-  line.kind = is_elapsed ? Kind::elapsed : Kind::blank;
+  line.kind = is_elapsed ? TextLine::Kind::elapsed : TextLine::Kind::blank;
   return true;
 }
 
@@ -155,8 +153,8 @@ std::string_view without_quote_marks(std::string_view line) {
 TextLine parse_text_line(std::string_view whole) {
   whole = without_quote_marks(whole);
   std::string_view text = trim(whole);
-  if (text.starts_with(title_start)) return {.kind = Kind::title};
-  if (text.empty() || (whole.starts_with('#') && !text.ends_with("%)"))) return {.kind = Kind::blank};
+  if (text.starts_with(title_start)) return {.kind = TextLine::Kind::title};
+  if (text.empty() || (whole.starts_with('#') && !text.ends_with("%)"))) return {.kind = TextLine::Kind::blank};
 
   TextLine line;
   const bool has_metric = take_remarks(text, line);
@@ -171,9 +169,9 @@ TextLine parse_text_line(std::string_view whole) {
   take_place(body, line.count.place);
   line.is_aligned = line.is_aligned || (has_metric && line.decimal_mark != 0);
   if (body.empty()) {
-    line.kind = has_metric || line.percent ? Kind::metric : Kind::other;
+    line.kind = has_metric || line.percent ? TextLine::Kind::metric : TextLine::Kind::other;
   } else if (has_metric && is_letter(body[0])) {
-    line.kind = Kind::metric_group;
+    line.kind = TextLine::Kind::metric_group;
   } else {
     line.kind = read_count(body, line);
   }

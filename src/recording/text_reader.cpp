@@ -12,8 +12,6 @@
 namespace ptool {
 namespace {
 
-using Kind = TextLine::Kind;
-
 /// How many counts may wait for a line that shows the decimal mark.
 constexpr std::size_t max_waiting_counts = 10'000;
 
@@ -87,40 +85,40 @@ class TextReader final : public RowReader {
   [[nodiscard]] bool begins_another_run(const TextLine& line) const {
     // After intervals, a title starts their summary.
     if (has_intervals_ != false) return false;
-    if (line.kind == Kind::title) return true;
-    return line.kind == Kind::count && (line.count.time_ns || (elapsed_ > 0 && line.is_aligned));
+    if (line.kind == TextLine::Kind::title) return true;
+    return line.kind == TextLine::Kind::count && (line.count.time_ns || (elapsed_ > 0 && line.is_aligned));
   }
 
   static bool is_broken(std::string_view text, const TextLine& line) {
-    if (line.kind == Kind::lone_value || text.ends_with(" #")) return true;
-    return (line.kind == Kind::count || line.kind == Kind::metric) && !line.percent;
+    if (line.kind == TextLine::Kind::lone_value || text.ends_with(" #")) return true;
+    return (line.kind == TextLine::Kind::count || line.kind == TextLine::Kind::metric) && !line.percent;
   }
 
   /// Whether `next` is the rest of a line that may be broken.
   static bool goes_on(std::string_view text, const TextLine& line, std::string_view next) {
     if (next.empty() || is_space(next[0]) || starts_run(next)) return false;
     const TextLine alone = parse_text_line(next);
-    if (alone.kind == Kind::title || alone.count.time_ns) return false;
+    if (alone.kind == TextLine::Kind::title || alone.count.time_ns) return false;
     if (text.ends_with(" #")) return true;
-    if (line.kind == Kind::lone_value) return is_letter(next[0]);
+    if (line.kind == TextLine::Kind::lone_value) return is_letter(next[0]);
     const bool is_open = text.ends_with("+-") || text.ends_with('(') || text.ends_with('%');
     if (is_open && next.find("% )") != std::string_view::npos) return true;
-    if (alone.kind != Kind::other && alone.kind != Kind::blank) return false;
+    if (alone.kind != TextLine::Kind::other && alone.kind != TextLine::Kind::blank) return false;
     return next.starts_with("# ") || alone.percent || text.find(" #") != std::string_view::npos;
   }
 
   void use(TextLine line) {
-    const Kind kind = line.kind;
+    const TextLine::Kind kind = line.kind;
     // Without its newline, a count may have lost the end of its name or its percentage.
     const bool is_last = lines_.unterminated() && lines_.waiting().empty();
-    const bool is_whole = kind == Kind::blank || kind == Kind::elapsed || line.percent;
+    const bool is_whole = kind == TextLine::Kind::blank || kind == TextLine::Kind::elapsed || line.percent;
     if (is_last && !is_whole) {
       losses_.torn_line = lines_.line_number();
       losses_.torn_time_ns = line.count.time_ns;
       return;
     }
-    const bool is_stray = kind == Kind::count && (elapsed_ > 0 || (has_intervals() && !line.count.time_ns));
-    if (kind == Kind::other || kind == Kind::lone_value || (is_stray && !is_in_summary_)) {
+    const bool is_stray = kind == TextLine::Kind::count && (elapsed_ > 0 || (has_intervals() && !line.count.time_ns));
+    if (kind == TextLine::Kind::other || kind == TextLine::Kind::lone_value || (is_stray && !is_in_summary_)) {
       losses_.skip(lines_.line_number());
       return;
     }
@@ -128,15 +126,15 @@ class TextReader final : public RowReader {
       marks_disagree_ = marks_disagree_ || (decimal_mark_ != 0 && decimal_mark_ != line.decimal_mark);
       decimal_mark_ = line.decimal_mark;
     }
-    if (kind == Kind::metric) {
+    if (kind == TextLine::Kind::metric) {
       if (takes_metrics_ && line.percent) waiting_.back().line.percent = line.percent;
-    } else if (kind != Kind::blank) {
-      takes_metrics_ = kind == Kind::count && !is_stray;
+    } else if (kind != TextLine::Kind::blank) {
+      takes_metrics_ = kind == TextLine::Kind::count && !is_stray;
     }
-    if (kind == Kind::title) is_in_summary_ = has_intervals();
-    if (kind == Kind::elapsed && !has_intervals()) elapsed_ = line.number.value;
+    if (kind == TextLine::Kind::title) is_in_summary_ = has_intervals();
+    if (kind == TextLine::Kind::elapsed && !has_intervals()) elapsed_ = line.number.value;
     if (is_stray && losses_.totals_line == 0) losses_.totals_line = lines_.line_number();
-    if (kind != Kind::count || is_stray) return;
+    if (kind != TextLine::Kind::count || is_stray) return;
     is_in_summary_ = false;
     has_intervals_ = line.count.time_ns.has_value();
     waiting_.push_back({std::move(line), lines_.line_number()});
@@ -161,7 +159,7 @@ class TextReader final : public RowReader {
 
 std::unique_ptr<RowReader> open_text_rows(LineReader& lines, RunInfo& info, LayoutBuilder& builder, Losses& losses) {
   std::string_view ahead = lines.fill();
-  if (const std::string_view first = take_line(ahead); parse_text_line(first).kind == Kind::title) {
+  if (const std::string_view first = take_line(ahead); parse_text_line(first).kind == TextLine::Kind::title) {
     read_text_title(first, info);
   }
   return std::make_unique<TextReader>(lines, builder, losses);

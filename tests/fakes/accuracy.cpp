@@ -25,7 +25,6 @@ void scale_by_time_only(std::vector<Schedule>& schedules, Layout& layout) {
 }  // namespace
 
 Accuracy measure_accuracy(AccuracyCase scenario, unsigned seeds) {
-  constexpr int skylake = 0x5e;
   constexpr int plenty = 1000;
   const LiveRequest request{.target = {.whole_system = true}, .selection = {.level = scenario.level}};
   // Skylake has its eight counters only without SMT.

@@ -106,7 +106,7 @@ Machine intel_machine(int model, int cores, int threads) {
   Machine machine{.identities = {{Vendor::intel, 6, model, 3, "Test CPU"}}, .pmus_known = true, .tsc_hz = 2e9};
   for (int n = 0; n < cores * threads; ++n)
     machine.cpus.push_back({.number = n, .core = n % cores, .thread = n / cores, .node = 0});
-  if (model != 0x97) {
+  if (model != alder_lake) {
     machine.pmus = {{.name = "cpu", .type = 4, .is_core = true}};
     return machine;
   }

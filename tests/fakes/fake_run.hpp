@@ -11,7 +11,11 @@
 
 namespace ptool::test {
 
-/// One socket of an Intel model, such as 0x8f for Sapphire Rapids. Model 0x97 has a second PMU for its last CPU.
+inline constexpr int skylake = 0x5e;
+inline constexpr int sapphire_rapids = 0x8f;
+inline constexpr int alder_lake = 0x97;
+
+/// One socket of such a model. Alder Lake has a second PMU for its last CPU.
 Machine intel_machine(int model, int cores, int threads);
 
 /// A program of an Intel core that goes through phases, in which every event has its own rate.

@@ -14,9 +14,6 @@ using ::testing::Field;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
-constexpr int sapphire_rapids = 0x8f;
-constexpr int alder_lake = 0x97;
-
 /// One cycle a nanosecond. For 100 ms, CPI is 2 and 60% of the slots wait for the back end; then CPI is 1, and 10% do.
 double two_phases(const CounterConfig& event, int /*cpu*/, std::int64_t millisecond) {
   const bool early = millisecond < 100;
@@ -45,7 +42,7 @@ struct Rig {
 };
 
 TEST(RegionMeter, CountsOnlyBetweenStartAndStop) {
-  Rig rig{sapphire_rapids, {.general = 8, .rates = two_phases}};
+  Rig rig{test::sapphire_rapids, {.general = 8, .rates = two_phases}};
   rig.count(50ms, 100ms);
   rig.pmu.wait_until(300ms);
   EXPECT_NEAR(rig.meter->value("Backend_Bound", ""), 60, 0.01);
@@ -56,7 +53,7 @@ TEST(RegionMeter, CountsOnlyBetweenStartAndStop) {
 }
 
 TEST(RegionMeter, AddsCountsUntilResetWhetherOrNotItIsReadBetween) {
-  Rig rig{sapphire_rapids, {.general = 8, .rates = two_phases}};
+  Rig rig{test::sapphire_rapids, {.general = 8, .rates = two_phases}};
   rig.count(50ms, 100ms);
   rig.meter->read();
   rig.count(200ms, 350ms);
@@ -69,7 +66,7 @@ TEST(RegionMeter, AddsCountsUntilResetWhetherOrNotItIsReadBetween) {
 }
 
 TEST(RegionMeter, SaysWhyThereIsNoValue) {
-  Rig rig{sapphire_rapids, {.general = 8, .rates = two_phases}};
+  Rig rig{test::sapphire_rapids, {.general = 8, .rates = two_phases}};
   EXPECT_THAT(rig.meter->read(), testing::IsEmpty());
   EXPECT_THAT([&] { rig.meter->value("CPI", ""); }, ThrowsMessage<CounterError>(HasSubstr("no region")));
   rig.count(0ms, 10ms);
@@ -78,7 +75,7 @@ TEST(RegionMeter, SaysWhyThereIsNoValue) {
 
 TEST(RegionMeter, KeepsCoreTypesApart) {
   const auto task_pmu = [](std::int64_t millisecond) { return millisecond % 400 < 300 ? 4U : 10U; };
-  Rig rig{alder_lake, {.general = 8, .rates = two_phases, .task_pmu = task_pmu}};
+  Rig rig{test::alder_lake, {.general = 8, .rates = two_phases, .task_pmu = task_pmu}};
   rig.count(500ms, 600ms);
   EXPECT_NEAR(rig.meter->value("Backend_Bound", ""), 10, 0.01);
   rig.count(700ms, 800ms);

@@ -5,8 +5,6 @@
 namespace ptool::test {
 namespace {
 
-constexpr int sapphire_rapids = 0x8f;
-
 TEST(Accuracy, TwoPhasesThatDifferInIpcAreAllButExact) {
   const Accuracy result = measure_accuracy({.workload = {.phases = 2}}, 2);
   EXPECT_GT(result.plain_error, 0.2);
@@ -14,8 +12,8 @@ TEST(Accuracy, TwoPhasesThatDifferInIpcAreAllButExact) {
 }
 
 TEST(Accuracy, PinnedCountsRevealPhasesThatHaveTheSameIpc) {
-  const Accuracy result =
-      measure_accuracy({.model = sapphire_rapids, .watchdog = true, .workload = {.phases = 2, .same_ipc = true}}, 3);
+  const Accuracy result = measure_accuracy(
+      {.model = test::sapphire_rapids, .watchdog = true, .workload = {.phases = 2, .same_ipc = true}}, 3);
   EXPECT_LT(result.error, 0.7 * result.plain_error);
   EXPECT_GE(result.held, 0.9);
 }

@@ -12,9 +12,6 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr int skylake = 0x5e;
-constexpr int sapphire_rapids = 0x8f;
-
 /// The finding as "GRADE: DETAIL; REMEDY".
 std::string finding(const Checkup& checkup, std::string_view topic) {
   const std::array<std::string, 3> grades{"ok", "limited", "no"};
@@ -61,14 +58,14 @@ TEST(Checkup, TellsObstaclesApart) {
       {{}, "Power", "^no: .*modprobe rapl"},
   };
   for (const Case& each : cases) {
-    const Checkup checkup = examine(test::intel_machine(skylake, 1, 2), each.pmu);
+    const Checkup checkup = examine(test::intel_machine(test::skylake, 1, 2), each.pmu);
     EXPECT_THAT(finding(checkup, each.topic), testing::ContainsRegex(each.pattern));
     EXPECT_EQ(checkup.hardware_counts, each.counts) << each.pattern;
   }
 }
 
 TEST(Checkup, NamesTheLevelsThatNeedNoMultiplexing) {
-  EXPECT_THAT(finding(examine(test::intel_machine(sapphire_rapids, 1, 2), {.general = 8}), "Top-down"),
+  EXPECT_THAT(finding(examine(test::intel_machine(test::sapphire_rapids, 1, 2), {.general = 8}), "Top-down"),
               HasSubstr("levels 1-2 without multiplexing, levels 3-6 multiplexed"));
 }
 
@@ -78,7 +75,7 @@ TEST(Checkup, NamesAnUnknownCpu) {
 }
 
 TEST(Checkup, BlamesTheHypervisorOnlyInAGuest) {
-  Machine machine = test::intel_machine(skylake, 1, 1);
+  Machine machine = test::intel_machine(test::skylake, 1, 1);
   machine.pmus = {{.name = "software"}};
   EXPECT_THAT(finding(examine(machine, {}, "Amazon EC2"), "PMU"), HasSubstr("no: the kernel offers no PMU"));
   machine.hypervisor = true;

@@ -16,10 +16,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-constexpr int skylake = 0x5e;
-constexpr int sapphire_rapids = 0x8f;
-constexpr int alder_lake = 0x97;
-
 LiveRequest whole_system(std::optional<int> level) {
   return {.target = {.whole_system = true}, .selection = {.level = level}, .needs_hardware = level.has_value()};
 }
@@ -52,7 +48,7 @@ std::vector<double> ends_of(const std::vector<Report>& reports) {
 }
 
 TEST(Live, MultiplexedGroupsGiveTheTrueValuesAndSayHowMuchTheySaw) {
-  FakeRun run{test::intel_machine(skylake, 2, 2), {.rates = steady_skylake()}, whole_system(2)};
+  FakeRun run{test::intel_machine(test::skylake, 2, 2), {.rates = steady_skylake()}, whole_system(2)};
   run.run();
   expect_steady_skylake(run);
   EXPECT_NEAR(run.value("Instructions").value, 0.5 * 6e9, 1e3);
@@ -65,7 +61,7 @@ TEST(Live, MultiplexedGroupsGiveTheTrueValuesAndSayHowMuchTheySaw) {
 }
 
 TEST(Live, IntervalsKeepToTheClockAndEndWithAPartialOne) {
-  FakeRun run{test::intel_machine(sapphire_rapids, 1, 1), {.general = 8, .duration = 1050ms}, whole_system({})};
+  FakeRun run{test::intel_machine(test::sapphire_rapids, 1, 1), {.general = 8, .duration = 1050ms}, whole_system({})};
   const std::size_t reads_before = run.pmu.reads();
   run.run({.interval = 250ms});
   EXPECT_THAT(ends_of(run.intervals), ElementsAre(0.25, 0.5, 0.75, 1.0, 1.05));
@@ -75,7 +71,7 @@ TEST(Live, IntervalsKeepToTheClockAndEndWithAPartialOne) {
 }
 
 TEST(Live, SlowReadsDoNotAddToTheFirstInterval) {
-  FakeRun run{test::intel_machine(sapphire_rapids, 4, 1), {.general = 8, .read_time = 2ms}, whole_system(1)};
+  FakeRun run{test::intel_machine(test::sapphire_rapids, 4, 1), {.general = 8, .read_time = 2ms}, whole_system(1)};
   run.run({.interval = 100ms});
   const Report& first = run.intervals.front();
   EXPECT_NEAR(first.scopes.front().find("Cycles")->value / first.seconds, 4e9, 1e6);
@@ -85,7 +81,7 @@ TEST(Live, PlansAroundCountersThatOthersHold) {
   for (const FakePmuOptions& pmu : {FakePmuOptions{.watchdog = true}, {.stolen = 1}, {.stolen = 2, .watchdog = true}}) {
     FakePmuOptions options = pmu;
     options.rates = steady_skylake();
-    FakeRun run{test::intel_machine(skylake, 1, 2), options, whole_system(2)};
+    FakeRun run{test::intel_machine(test::skylake, 1, 2), options, whole_system(2)};
     run.run();
     expect_steady_skylake(run);
     EXPECT_THAT(run.notices, Contains(HasSubstr("not free")));
@@ -94,9 +90,10 @@ TEST(Live, PlansAroundCountersThatOthersHold) {
 
 TEST(Live, UsesGeneralCountersWhereTheKernelRefusesSlots) {
   const test::Rates rates = test::phased_rates({.slots_per_cycle = 6}, 1, 1000);
-  FakeRun host{test::intel_machine(sapphire_rapids, 1, 1), {.general = 8, .rates = rates}, whole_system(1)};
-  FakeRun guest{
-      test::intel_machine(sapphire_rapids, 1, 1), {.general = 8, .refused = {0x400}, .rates = rates}, whole_system(1)};
+  FakeRun host{test::intel_machine(test::sapphire_rapids, 1, 1), {.general = 8, .rates = rates}, whole_system(1)};
+  FakeRun guest{test::intel_machine(test::sapphire_rapids, 1, 1),
+                {.general = 8, .refused = {0x400}, .rates = rates},
+                whole_system(1)};
   host.run();
   guest.run();
   for (const char* node : {"Frontend_Bound", "Bad_Speculation", "Backend_Bound", "Retiring"}) {
@@ -105,7 +102,7 @@ TEST(Live, UsesGeneralCountersWhereTheKernelRefusesSlots) {
 }
 
 TEST(Live, ATaskOnASharedSkylakeCoreGetsALabelledEstimateInUserMode) {
-  FakeRun run{test::intel_machine(skylake, 1, 2), {.paranoid = 2, .rates = steady_skylake()}, command(1)};
+  FakeRun run{test::intel_machine(test::skylake, 1, 2), {.paranoid = 2, .rates = steady_skylake()}, command(1)};
   run.run();
   expect_steady_skylake(run);
   EXPECT_EQ(run.value("Retiring").status, Status::estimate);
@@ -114,7 +111,7 @@ TEST(Live, ATaskOnASharedSkylakeCoreGetsALabelledEstimateInUserMode) {
 }
 
 TEST(Live, WithoutPrivilegeAPlainRunFollowsTheUsersOwnProcesses) {
-  FakeRun run{test::intel_machine(skylake, 1, 2), {.paranoid = 2, .rates = steady_skylake()}, {}};
+  FakeRun run{test::intel_machine(test::skylake, 1, 2), {.paranoid = 2, .rates = steady_skylake()}, {}};
   run.run();
   EXPECT_EQ(run.setup->info().target, "your own processes only");
   EXPECT_NEAR(run.value("Instructions").value, 2 * 0.5e9, 1e3) << "both threads of process 100";
@@ -122,7 +119,7 @@ TEST(Live, WithoutPrivilegeAPlainRunFollowsTheUsersOwnProcesses) {
 }
 
 TEST(Live, AskingForHardwareThatIsNotThereIsStatus3) {
-  Machine without_pmu = test::intel_machine(skylake, 1, 1);
+  Machine without_pmu = test::intel_machine(test::skylake, 1, 1);
   without_pmu.pmus.clear();
   const auto status_of = [](const Machine& machine, const FakePmuOptions& pmu) {
     try {
@@ -133,13 +130,14 @@ TEST(Live, AskingForHardwareThatIsNotThereIsStatus3) {
     return ExitStatus::success;
   };
   EXPECT_EQ(status_of(without_pmu, {}), ExitStatus::no_counters);
-  EXPECT_EQ(status_of(test::intel_machine(skylake, 1, 1), {.paranoid = 1}), ExitStatus::no_counters);
-  EXPECT_EQ(status_of(test::intel_machine(skylake, 1, 1), {.stolen = 4, .fixed = false}), ExitStatus::no_counters);
-  EXPECT_EQ(status_of(test::intel_machine(skylake, 1, 1), {.general = 8}), ExitStatus::success);
+  EXPECT_EQ(status_of(test::intel_machine(test::skylake, 1, 1), {.paranoid = 1}), ExitStatus::no_counters);
+  EXPECT_EQ(status_of(test::intel_machine(test::skylake, 1, 1), {.stolen = 4, .fixed = false}),
+            ExitStatus::no_counters);
+  EXPECT_EQ(status_of(test::intel_machine(test::skylake, 1, 1), {.general = 8}), ExitStatus::success);
 }
 
 TEST(Live, UserModeCountingNeverShowsZeroContextSwitches) {
-  Machine machine = test::intel_machine(skylake, 1, 1);
+  Machine machine = test::intel_machine(test::skylake, 1, 1);
   machine.pmus.clear();
   FakeRun run{machine, {.paranoid = 2}, {.target = {.command = {"program"}}}};
   run.run();
@@ -149,7 +147,7 @@ TEST(Live, UserModeCountingNeverShowsZeroContextSwitches) {
 }
 
 TEST(Live, SaysHowManyDescriptorsItNeeds) {
-  FakeRun run{test::intel_machine(skylake, 8, 2), {.descriptor_limit = 100}, whole_system(2)};
+  FakeRun run{test::intel_machine(test::skylake, 8, 2), {.descriptor_limit = 100}, whole_system(2)};
   EXPECT_THAT(test::error_of([&] { run.run(); }), HasSubstr("the hard limit is 100\nraise it as root (ulimit -Hn"));
 }
 
@@ -159,7 +157,8 @@ TEST(Live, TimeOnTheOtherCoreTypeIsNotMultiplexing) {
     return event.config[0] == 0xc0 ? 1 : cycles;
   };
   const auto task_pmu = [](std::int64_t ms) { return ms % 100 < 75 ? 4U : 10U; };
-  FakeRun run{test::intel_machine(alder_lake, 1, 2), {.general = 6, .rates = rates, .task_pmu = task_pmu}, command(2)};
+  FakeRun run{
+      test::intel_machine(test::alder_lake, 1, 2), {.general = 6, .rates = rates, .task_pmu = task_pmu}, command(2)};
   run.run();
   EXPECT_NEAR(run.value("Cycles", "core").value, 3e9, 1e3);
   EXPECT_NEAR(run.value("Cycles", "atom").value, 0.5e9, 1e3);
@@ -168,14 +167,14 @@ TEST(Live, TimeOnTheOtherCoreTypeIsNotMultiplexing) {
 }
 
 TEST(Live, ACoreTypeThatNeverRanIsLeftOut) {
-  FakeRun run{test::intel_machine(alder_lake, 1, 2), {.general = 6}, command(1)};
+  FakeRun run{test::intel_machine(test::alder_lake, 1, 2), {.general = 6}, command(1)};
   run.run();
   ASSERT_EQ(run.summary.scopes.size(), 2);
   EXPECT_EQ(run.summary.scopes[1].label, "core");
 }
 
 TEST(Live, ACpuThatGoesOfflineIsLeftOutUntilItIsBack) {
-  FakeRun run{test::intel_machine(sapphire_rapids, 2, 1), {.general = 8, .duration = 4s}, whole_system(1)};
+  FakeRun run{test::intel_machine(test::sapphire_rapids, 2, 1), {.general = 8, .duration = 4s}, whole_system(1)};
   run.pmu.at(1500ms, [&] { return run.pmu.set_online(1, false), std::nullopt; });
   run.pmu.at(2999ms, [&] { return run.pmu.set_online(1, true), std::nullopt; });
   run.run({.interval = 1s});
@@ -188,7 +187,7 @@ TEST(Live, ACpuThatGoesOfflineIsLeftOutUntilItIsBack) {
 
 TEST(Live, EachThreadCanHaveItsOwnResult) {
   LiveRequest request{.target = {.pids = {100}, .per_task = true}};
-  FakeRun run{test::intel_machine(sapphire_rapids, 1, 1), {.general = 8, .duration = 2s}, request};
+  FakeRun run{test::intel_machine(test::sapphire_rapids, 1, 1), {.general = 8, .duration = 2s}, request};
   run.pmu.at(990ms, [&] { return run.root.write("proc/100/task/102/stat", "102 (late) S 1"), std::nullopt; });
   run.run({}, {.scopes = {ScopeKind::task}});
   EXPECT_DOUBLE_EQ(run.value("Cycles", "first-100").value, 2e9);
@@ -197,7 +196,7 @@ TEST(Live, EachThreadCanHaveItsOwnResult) {
 }
 
 TEST(Live, ARunTooShortForItsGroupsSaysSo) {
-  FakeRun run{test::intel_machine(skylake, 1, 2), {.rates = steady_skylake(), .duration = 6ms}, command(2)};
+  FakeRun run{test::intel_machine(test::skylake, 1, 2), {.rates = steady_skylake(), .duration = 6ms}, command(2)};
   run.run();
   std::vector<std::string> notices;
   notify_about_quality(run.summary, true, [&](const std::string& text) { notices.push_back(text); });
@@ -225,7 +224,7 @@ TEST(Live, ImportingItsRecordingGivesTheVeryNumbers) {
   const FakePmuOptions pmu{.rates = test::phased_rates({.phases = 5, .idles = true, .slots_per_cycle = 2}, 4, 1210),
                            .duration = 1210ms};
   const AnalysisOptions scopes{.scopes = {ScopeKind::global, ScopeKind::core, ScopeKind::thread}};
-  FakeRun run{test::intel_machine(skylake, 2, 2), pmu, whole_system(2)};
+  FakeRun run{test::intel_machine(test::skylake, 2, 2), pmu, whole_system(2)};
   run.run({.interval = 400ms}, scopes);
   EXPECT_GT(run.value("Retiring").error, 0);
 

@@ -23,17 +23,17 @@ using ::testing::FieldsAre;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-struct Stack {
+struct FlameStack {
   std::string frames;  ///< Parted by spaces. A number is a line of a.c.
   std::vector<double> costs;
   int thread = 0;
 };
 
-Profile profile_of(const std::vector<Stack>& stacks) {
+Profile flame_profile(const std::vector<FlameStack>& stacks) {
   ProfileBuilder builder;
   builder.metric("cycles");
   builder.metric("instructions");
-  for (const Stack& stack : stacks) {
+  for (const FlameStack& stack : stacks) {
     std::uint32_t node = ProfileBuilder::root;
     for (const std::string_view word : split(stack.frames, ' ')) {
       const std::optional<int> line = parse_int(word);
@@ -99,7 +99,7 @@ TEST(ProfilePage, TakesNoSourceFromADatabaseWhoseSrcIsALink) {
   const test::TempFolder root;
   root.write("elsewhere/src/a.c", "private_text");
   fs::create_directory_symlink(root / "elsewhere/src", root / "src");
-  Profile profile = profile_of({{"main 1", {1}}});
+  Profile profile = flame_profile({{"main 1", {1}}});
   profile.source_folder = root / "src/";
   const ProfileView view = make_view(profile, nullptr, {});
   std::string notices;
@@ -112,8 +112,8 @@ TEST(ProfilePage, TakesNoSourceFromADatabaseWhoseSrcIsALink) {
 }
 
 TEST(LineCosts, CountRecursionOnceAndOnlyTheChosenThreads) {
-  const Profile profile =
-      profile_of({{"main 1 f 5 f 5 f 6", {8}}, {"main 2 f 5", {1}}, {"main 1 f 5 f 5", {2}}, {"main 1 f 6", {100}, 1}});
+  const Profile profile = flame_profile(
+      {{"main 1 f 5 f 5 f 6", {8}}, {"main 2 f 5", {1}}, {"main 1 f 5 f 5", {2}}, {"main 1 f 6", {100}, 1}});
   const LineCosts costs = find_line_costs(make_view(profile, nullptr, {.threads = {0}}));
   EXPECT_THAT(costs.files.at("./src/a.c"), ElementsAre(FieldsAre(1, 0, 0, 10), FieldsAre(5, 0, 3, 11),
                                                        FieldsAre(6, 0, 8, 8), FieldsAre(2, 0, 0, 1)));
@@ -121,7 +121,7 @@ TEST(LineCosts, CountRecursionOnceAndOnlyTheChosenThreads) {
 
 TEST(PageTree, FoldsTheSmallestAndKeepsEveryCost) {
   const Profile profile =
-      profile_of({{"main big", {90, 1}}, {"main tiny leaf", {2}}, {"main small", {3}}, {"main other", {1, 99}}});
+      flame_profile({{"main big", {90, 1}}, {"main tiny leaf", {2}}, {"main small", {3}}, {"main other", {1, 99}}});
   const PageTree tree = fold_tree(make_view(profile, nullptr, {}).tree, 4);
   EXPECT_EQ(tree.folded, 3);
   EXPECT_THAT(tree.depths, ElementsAre(0, 1, 2, 2, 2));
@@ -130,7 +130,7 @@ TEST(PageTree, FoldsTheSmallestAndKeepsEveryCost) {
 }
 
 TEST(FlameLook, ColoursByARatioOfSums) {
-  const Profile profile = profile_of({{"main a", {90, 30}}, {"main b", {10, 20}}, {"main c", {20}}});
+  const Profile profile = flame_profile({{"main a", {90, 30}}, {"main b", {10, 20}}, {"main c", {20}}});
   const ProfileView view = make_view(profile, nullptr, {.color = "CPI", .definitions = {"CPI=cycles/instructions"}});
   const FlameLook look{view};
   EXPECT_EQ(look.value(1), 2.4);
@@ -140,7 +140,7 @@ TEST(FlameLook, ColoursByARatioOfSums) {
 }
 
 TEST(FlameSvg, KeepsNamesAsTextAndSaysWhatItLeftOut) {
-  const Profile profile = profile_of({{"main <script>&\x01\xff]]>", {1e6}}, {"main speck dust", {1}}});
+  const Profile profile = flame_profile({{"main <script>&\x01\xff]]>", {1e6}}, {"main speck dust", {1}}});
   const std::string svg = flame_svg(make_view(profile, nullptr, {}));
   EXPECT_THAT(svg, HasSubstr(R"(<title>&#60;script&#62;&#38;\x01\xff]]&#62;)"));
   EXPECT_THAT(svg, Not(HasSubstr("speck")));
@@ -148,8 +148,8 @@ TEST(FlameSvg, KeepsNamesAsTextAndSaysWhatItLeftOut) {
 }
 
 TEST(FlameSvg, ShowsCodeThatOnlyOneSideHas) {
-  const Profile old = profile_of({{"main before", {30}}});
-  const Profile now = profile_of({{"main after", {10}}});
+  const Profile old = flame_profile({{"main before", {30}}});
+  const Profile now = flame_profile({{"main after", {10}}});
   const std::string svg = flame_svg(make_view(now, &old, {}));
   EXPECT_THAT(svg, HasSubstr(R"(width="875.25" height="16" rx="1.5" fill="#0072b2")"));
   EXPECT_THAT(svg, HasSubstr(R"(width="291.25" height="16" rx="1.5" fill="#c85200")"));
