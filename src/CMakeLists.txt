@@ -42,6 +42,8 @@ function(ptool_codec feature header library)
   endif()
 endfunction()
 
+# On its own, so that the library, which reads no files, leaves the decoders out.
+set_source_files_properties(base/decompression.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 ptool_codec(gzip zlib.h z)
 ptool_codec(xz lzma.h lzma)
 ptool_codec(zstd zstd.h zstd)

@@ -7,19 +7,14 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "counters/system_clock.hpp"
-#include "recording/perf_process.hpp"
 
 namespace ptool {
 namespace {
-
-std::string variable_or(const char* name, const char* otherwise) {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : otherwise;
-}
 
 /// 0, or the errno value with which exec would fail.
 int exec_error(const std::string& program) {

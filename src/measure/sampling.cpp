@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/environment.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "recording/perf_process.hpp"
 
 namespace ptool {
 namespace {

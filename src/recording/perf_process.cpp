@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -57,11 +58,6 @@ int spawn(std::vector<std::string> command, const Descriptor& results, const Des
 }
 
 }  // namespace
-
-std::string perf_program() {
-  const char* const chosen = std::getenv("PERF");
-  return chosen != nullptr && *chosen != '\0' ? chosen : "perf";
-}
 
 bool is_perf_magic(std::string_view start) { return start == "PERFILE2" || start == "2ELIFREP"; }
 

@@ -11,9 +11,6 @@
 
 namespace ptool {
 
-/// $PERF if it is set, or else "perf".
-std::string perf_program();
-
 /// Whether a file that starts with these eight bytes is in perf's own format, of either byte order.
 bool is_perf_magic(std::string_view start);
 
