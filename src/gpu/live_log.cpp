@@ -31,7 +31,8 @@ bool take_samples(Sampler& sampler, RunClock& clock, Nanoseconds period, NativeL
       ended = true;
       to = sampler.read();
     }
-    writer.add(std::chrono::duration<double>{to.time - from.time}.count(), sampler.between(from, to));
+    writer.add(std::chrono::duration<double>{to.time - from.time}.count(), sampler.between(from, to),
+               sampler.clients_between(from, to));
     if (ended) return flushed;
     flushed = to.time - start >= time_to_start;
     if (flushed) writer.flush();
@@ -42,7 +43,7 @@ bool take_samples(Sampler& sampler, RunClock& clock, Nanoseconds period, NativeL
 MeasuredCommand measure_command(const std::string& command, Nanoseconds period, Sink& saved_log, const Notify& notify) {
   Workload workload{{"/bin/sh", "-c", "--", command}, Inheritance::current()};
   const auto kernel = make_linux_kernel();
-  Sampler sampler{*kernel, "", notify};
+  Sampler sampler{*kernel, "", workload.pid(), notify};
   GpuLog outline = sampler.outline();
   outline.command = command;
   NativeLogWriter writer{std::move(outline), saved_log};

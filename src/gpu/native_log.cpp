@@ -17,6 +17,7 @@ constexpr int version = 1;
 constexpr std::string_view command_key = "# command: ";
 constexpr std::string_view device_key = "# device: ";
 constexpr std::string_view cpus_key = "# cpus: ";
+constexpr std::string_view client_label = "client";
 constexpr std::string_view end_line = "# end";
 
 /// The first column of the header's three rows: names, units and kinds.
@@ -49,7 +50,21 @@ double append_rounded(std::string& text, double value, int decimals) {
   return parse_double(digits).value_or(no_value);
 }
 
+/// For the last sample.
+void add_client_use(GpuLog& log, const ClientUse& use) {
+  auto client = std::ranges::find_if(
+      log.clients, [&](const GpuClient& known) { return known.pid == use.pid && known.name == use.process; });
+  if (client == log.clients.end()) client = log.clients.insert(client, {.name = use.process, .pid = use.pid});
+  auto engine = std::ranges::find(client->engines, use.engine, &Series::name);
+  if (engine == client->engines.end()) engine = client->engines.insert(engine, {use.engine, "%", SeriesKind::engine});
+  engine->values.resize(log.seconds.size(), no_value);
+  engine->values.back() = use.percent;
+}
+
 GpuLog completed(GpuLog log) {
+  for (GpuClient& client : log.clients) {
+    for (Series& engine : client.engines) engine.values.resize(log.seconds.size(), no_value);
+  }
   log.format = "ptool's own log";
   log.timed = true;
   std::erase_if(log.series, [](const Series& series) {
@@ -61,14 +76,18 @@ GpuLog completed(GpuLog log) {
 class Parser {
  public:
   void take(std::string_view line) {
-    if (is_native_log(line)) {
+    if (starts_native_log(line)) {
       take_signature(line);
     } else if (line.starts_with('#')) {
       take_comment(line);
-    } else if (!trim(line).empty()) {
+    } else {
       std::vector<std::string_view> fields = split(line, ',');
       for (std::string_view& field : fields) field = trim(field);
-      take_row(fields);
+      if (fields.front() == client_label) {
+        take_client(fields);
+      } else {
+        take_row(fields);
+      }
     }
   }
 
@@ -110,6 +129,12 @@ class Parser {
     if (seconds <= 0) throw Error{formatted("'{}' is not a sample's length", printable(fields.front()))};
     log.seconds.push_back(seconds);
     for (std::size_t i = 0; i < log.series.size(); ++i) log.series[i].values.push_back(value_of(fields[i + 1]));
+  }
+
+  void take_client(std::span<const std::string_view> fields) {
+    const auto pid = fields.size() == 5 && !fields[4].empty() ? parse_int(fields[1]) : std::nullopt;
+    if (!pid || log.seconds.empty()) throw Error{"a client's row follows a sample, as client,PID,NAME,ENGINE,PERCENT"};
+    add_client_use(log, {*pid, unescape(fields[2]), unescape(fields[3]), value_of(fields[4])});
   }
 
   void take_header(std::span<const std::string_view> fields) {
@@ -155,13 +180,19 @@ NativeLogWriter::NativeLogWriter(GpuLog outline, Sink& sink) : log_(std::move(ou
   for (std::size_t i = 0; i < rows.size(); ++i) append(unwritten_, "{}{}\n", length_column.at(i), rows.at(i));
 }
 
-void NativeLogWriter::add(double seconds, std::span<const double> values) {
+void NativeLogWriter::add(double seconds, std::span<const double> values, std::span<const ClientUse> clients) {
   log_.seconds.push_back(append_rounded(unwritten_, std::max(seconds, 1e-6), 6));
   for (std::size_t i = 0; i < log_.series.size(); ++i) {
     unwritten_ += ',';
     log_.series[i].values.push_back(append_rounded(unwritten_, values[i], 3));
   }
   unwritten_ += '\n';
+  for (ClientUse use : clients) {
+    append(unwritten_, "{},{},{},{},", client_label, use.pid, escape_field(use.process), escape_field(use.engine));
+    use.percent = append_rounded(unwritten_, use.percent, 3);
+    unwritten_ += '\n';
+    add_client_use(log_, use);
+  }
 }
 
 void NativeLogWriter::flush() { sink_.write(std::exchange(unwritten_, {})); }
@@ -172,23 +203,23 @@ GpuLog NativeLogWriter::finish() && {
   return completed(std::move(log_));
 }
 
-bool is_native_log(std::string_view text) { return text.starts_with(signature); }
+bool starts_native_log(std::string_view line) { return line.starts_with(signature); }
 
-GpuLog read_native_log(LineReader& lines, const Notify& notify) {
+GpuLog read_native_log(LogInput& input) {
   Parser parser;
-  bool cut = false;
-  while (!lines.fill().empty()) {
-    const std::string_view line = lines.take();
-    cut = lines.unterminated() && lines.waiting().empty() && !line.starts_with('#') && !trim(line).empty();
-    if (!cut) with_context(lines.position(), [&] { parser.take(line); });
+  for (; !input.ended(); input.next()) {
+    if (input.stops_in_line() && !input.line().starts_with('#')) {
+      input.lose(LogLoss::sample);
+    } else {
+      with_context(input.position(), [&] { parser.take(input.line()); });
+    }
   }
-  if (parser.log.seconds.empty()) throw Error{formatted("{} has no complete sample", lines.name())};
-  if (cut) {
-    notify(formatted("{}: the last row is cut off, and is left out", lines.position()));
-  } else if (!parser.ended) {
-    notify(formatted("{} stops before the end of its run", lines.name()));
+  GpuLog log = completed(std::move(parser.log));
+  if (log.series.empty()) {
+    throw Error{formatted("{} has no complete sample with a value", input.name()), "measure a longer run"};
   }
-  return completed(std::move(parser.log));
+  if (!parser.ended) input.notice("the log stops before the end of its run");
+  return log;
 }
 
 }  // namespace ptool

@@ -4,14 +4,21 @@
 #include <string>
 #include <string_view>
 
-#include "base/error.hpp"
-#include "base/line_reader.hpp"
 #include "base/sink.hpp"
 #include "gpu/gpu_log.hpp"
+#include "gpu/log_input.hpp"
 
 // The log that `ptool gpu -c` saves; docs/gpu.md describes it. Every later ptool must read version 1.
 
 namespace ptool {
+
+/// How busy one process kept one class of engine during a sample.
+struct ClientUse {
+  int pid = 0;
+  std::string process;
+  std::string engine;
+  double percent = 0;
+};
 
 class NativeLogWriter {
  public:
@@ -19,7 +26,7 @@ class NativeLogWriter {
   NativeLogWriter(GpuLog outline, Sink& sink);
 
   /// `values` has one for each series; NaN if it is absent.
-  void add(double seconds, std::span<const double> values);
+  void add(double seconds, std::span<const double> values, std::span<const ClientUse> clients = {});
   /// Nothing reaches the sink before this.
   void flush();
   /// Ends the log, and returns exactly what a reader will find in it. There must be a sample.
@@ -31,10 +38,10 @@ class NativeLogWriter {
   std::string unwritten_;
 };
 
-/// Whether text starts as such a log does, of any version.
-bool is_native_log(std::string_view text);
+/// Of any version.
+bool starts_native_log(std::string_view line);
 
-/// Throws Error, naming the line, if the log is damaged or of a later version, or has no complete sample.
-GpuLog read_native_log(LineReader& lines, const Notify& notify);
+/// Throws Error, naming the line, if the log is damaged or of a later version, or has no values.
+GpuLog read_native_log(LogInput& input);
 
 }  // namespace ptool

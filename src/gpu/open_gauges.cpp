@@ -6,6 +6,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "gpu/engine_classes.hpp"
 #include "machine/pmus.hpp"
 #include "machine/system_state.hpp"
 #include "measure/access.hpp"
@@ -14,14 +15,6 @@
 namespace ptool {
 namespace {
 
-struct EngineClass {
-  std::string_view kernel_name;
-  std::string_view name;
-};
-
-/// Both drivers number them in this order.
-constexpr std::array<EngineClass, 5> engine_classes{
-    {{"rcs", "Render/3D"}, {"bcs", "Blitter"}, {"vcs", "Video"}, {"vecs", "VideoEnhance"}, {"ccs", "Compute"}}};
 constexpr std::uint64_t most_engines_in_class = 9;
 constexpr std::uint64_t most_gts = 4;
 constexpr double percent_per_ns = 100 / 1e9;
@@ -177,7 +170,7 @@ std::string refusal_notice(const Pmu& pmu, const Opener& opener, const std::stri
 
 Gauges open_gauges(Kernel& kernel, const std::string& root, const Notify& notify) {
   std::vector<Pmu> pmus = read_gauge_pmus(root);
-  std::ranges::stable_partition(pmus, is_gpu, &Pmu::name);
+  std::ranges::stable_sort(pmus, {}, [](const Pmu& pmu) { return !is_gpu(pmu.name); });
   const auto gpus = std::ranges::count_if(pmus, is_gpu, &Pmu::name);
   const auto is_integrated = [](const Pmu& pmu) { return pci_address(pmu) == integrated_address; };
   const std::vector<int> online = read_online_cpus(root);
@@ -188,7 +181,7 @@ Gauges open_gauges(Kernel& kernel, const std::string& root, const Notify& notify
   }
   if (gpus == std::ssize(pmus)) notify("power is not measured: the kernel has no RAPL PMU");
 
-  Gauges result;
+  Gauges result{.several_gpus = gpus > 1};
   for (const Pmu& pmu : pmus) {
     Opener opener{kernel, pmu, online.empty() ? 0 : online.front()};
     if (pmu.name.starts_with("i915")) open_i915(opener);
@@ -205,7 +198,7 @@ Gauges open_gauges(Kernel& kernel, const std::string& root, const Notify& notify
       append(result.device, "{}{}", result.device.empty() ? "" : ", ", pmu.name);
     }
     for (Gauge& gauge : opener.gauges) {
-      if (gpus > 1 && is_gpu(pmu.name)) gauge.series.name.insert(0, pci_address(pmu) + " ");
+      if (result.several_gpus && is_gpu(pmu.name)) gauge.series.name.insert(0, pci_address(pmu) + " ");
       result.all.push_back(std::move(gauge));
     }
   }

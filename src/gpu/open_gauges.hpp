@@ -10,7 +10,8 @@
 namespace ptool {
 
 struct Gauges {
-  std::string device;  ///< The PMUs of the GPUs that are counted; empty if none is.
+  std::string device;         ///< The PMUs of the GPUs that are counted; empty if none is.
+  bool several_gpus = false;  ///< Their series then start with a PCI address.
   std::vector<Gauge> all;
 };
 

@@ -4,8 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "gpu/native_log.hpp"
 #include "gpu/open_gauges.hpp"
 #include "machine/cpu_ticks.hpp"
+#include "machine/drm_clients.hpp"
 
 namespace ptool {
 
@@ -16,22 +18,27 @@ class Sampler {
     Nanoseconds time{};
     std::map<int, CpuTicks> cpus;
     std::vector<Gauge::Totals> gauges;
+    DrmClients clients;
   };
 
-  /// `root` holds the proc and sys folders.
-  Sampler(Kernel& kernel, std::string root, const Notify& notify);
+  /// `root` holds the proc and sys folders. Clients are sought in process `pid` and its descendants.
+  Sampler(Kernel& kernel, std::string root, int pid, const Notify& notify);
 
   /// A log without samples.
   [[nodiscard]] GpuLog outline() const;
   Reading read();
   /// One value for each of the outline's series; NaN where it was not measured.
   [[nodiscard]] std::vector<double> between(const Reading& from, const Reading& to) const;
+  /// Only clients that were there at both moments.
+  [[nodiscard]] std::vector<ClientUse> clients_between(const Reading& from, const Reading& to) const;
 
  private:
   Kernel& kernel_;
   std::string root_;
+  int pid_;
   Gauges gauges_;
   std::vector<Gauge::Totals> totals_;
+  DrmClients clients_;
 };
 
 }  // namespace ptool
