@@ -2,6 +2,7 @@
 
 #include "base/format.hpp"
 #include "gpu/log_formats.hpp"
+#include "gpu/native_log.hpp"
 
 namespace ptool {
 namespace {
@@ -14,6 +15,7 @@ GpuLog read_any_format(LogInput& input, double period) {
   if (input.ended()) throw Error{formatted("{} is empty", input.name()), "check that intel_gpu_top could start"};
   for (int passed = 0; passed < max_leading_lines && !input.ended(); ++passed, input.next()) {
     const std::string_view line = input.line();
+    if (starts_native_log(line)) return read_native_log(input);
     if (starts_json_log(line)) return read_json_log(input);
     if (starts_old_log(line)) return read_old_log(input, period);
     if (starts_csv_log(line)) return read_csv_log(input, period);
