@@ -14,7 +14,7 @@
 namespace ptool {
 namespace {
 
-constexpr std::string_view usage = R"(Usage: ptool gpu [options]
+constexpr std::string_view gpu_usage = R"(Usage: ptool gpu [options]
 
 Reports CPU, GPU and power over time in DIR/index.html, from an intel_gpu_top log or by measuring a command.
 At least one of -l, -c and -p is needed. Of -l and -c, the later one holds.
@@ -44,7 +44,7 @@ GpuOptions parse_gpu_options(Arguments arguments, Console& console) {
       target = text;
     };
   };
-  OptionParser parser{std::string{usage}};
+  OptionParser parser{std::string{gpu_usage}};
   parser.value("-l,--logfile", "LOG", "analyse this log", instead_of(options.command, options.log));
   parser.value("-c,--command", "CMD", "run this with sh, and measure it", instead_of(options.log, options.command));
   parser.value("-p,--perf", "FILE", "also report on perf.data, or the text of perf script", options.perf);

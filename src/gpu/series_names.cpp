@@ -11,7 +11,7 @@ namespace {
 
 using Kind = SeriesKind;
 
-struct Quantity {
+struct KnownColumn {
   std::string_view json;     ///< GROUP.MEMBER
   std::string_view heading;  ///< In CSV and text.
   std::string_view name;
@@ -23,7 +23,7 @@ struct Quantity {
   }
 };
 
-constexpr std::array<Quantity, 9> quantities{{
+constexpr std::array<KnownColumn, 9> known_columns{{
     {"frequency.requested", "Freq MHz req", "Requested frequency", "MHz", Kind::frequency},
     {"frequency.actual", "Freq MHz act", "Actual frequency", "MHz", Kind::frequency},
     {"interrupts.count", "IRQ /s", "Interrupts", "/s", Kind::other},
@@ -68,8 +68,8 @@ Series json_series(std::string_view group, std::string_view member, std::string_
   constexpr std::string_view gt_mark = "-gt";
   const std::size_t mark = group.rfind(gt_mark);
   const std::string key = formatted("{}.{}", group.substr(0, mark), member);
-  const auto* const known = std::ranges::find(quantities, key, &Quantity::json);
-  if (known == quantities.end()) return {formatted("{}.{}", group, member), std::string{unit}};
+  const auto* const known = std::ranges::find(known_columns, key, &KnownColumn::json);
+  if (known == known_columns.end()) return {formatted("{}.{}", group, member), std::string{unit}};
   Series series = known->on_gt(mark == std::string_view::npos ? "" : group.substr(mark + gt_mark.size()));
   // The kernel chooses the unit of memory traffic. A unit that ptool does not expect must not be added up as its own.
   if (!unit.empty() && unit != series.unit && unit != "irq/s") return {series.name, std::string{unit}};
@@ -93,8 +93,8 @@ std::optional<Series> column_series(std::string_view heading) {
     }
   }
   const std::string key = join(words, " ");
-  for (const Quantity& quantity : quantities) {
-    if (equals_ignoring_case(quantity.heading, key)) return quantity.on_gt(gt);
+  for (const KnownColumn& column : known_columns) {
+    if (equals_ignoring_case(column.heading, key)) return column.on_gt(gt);
   }
   return words.size() == 2 && gt.empty() ? engine_column(words[0], words[1]) : std::nullopt;
 }

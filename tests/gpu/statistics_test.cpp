@@ -47,7 +47,7 @@ TEST(GpuLimiter, NamesWhatIsFullForMostOfTheTime) {
 }
 
 TEST(GpuLimiter, SaysWhatTheLogCannotShow) {
-  EXPECT_THAT(limiter_of({30, 30}, {}).evidence, HasSubstr("no CPU time"));
+  EXPECT_THAT(limiter_of({30, 30}, {}).evidence, HasSubstr("no CPU use"));
   EXPECT_THAT(limiter_of({30, 30}, {13, 13}).evidence, HasSubstr("may hide one thread"));
   EXPECT_EQ(limiter_of({30, 30}, {13, 13}).kind, Kind::unknown);
   EXPECT_EQ(limiter_of({}, {99, 99}).kind, Kind::unknown);
