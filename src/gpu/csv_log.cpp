@@ -52,10 +52,15 @@ GpuLog read_csv_log(LogInput& input, double period) {
       rows.set_headings(split_cells(line, separator));
       if (separator == ',') rows.presume_decimal_point();
       ++headers;
-    } else if (!line.starts_with('#')) {
-      const std::vector<std::string> fields = split_cells(line, separator);
-      rows.add(fields, may_be_cut(input, fields));
+      continue;
     }
+    std::vector<std::string> fields = split_cells(line, separator);
+    // A spreadsheet's errors start with # too.
+    if (line.starts_with('#') && fields.size() == 1) continue;
+    const bool ends_in_empty_cells = line.ends_with(separator) && !input.stops_in_line() &&
+                                     static_cast<std::size_t>(std::ranges::count(line, separator)) + 1 >= rows.width();
+    if (ends_in_empty_cells) fields.resize(std::max(fields.size(), rows.width()));
+    rows.add(fields, may_be_cut(input, fields));
   }
   if (headers > 1) {
     input.notice("the header repeats; if logs were joined, the brief first row of each later one counts as a full one");

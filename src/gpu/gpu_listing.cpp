@@ -13,7 +13,7 @@ std::string gpu_caveats(const GpuLog& log) {
   std::string text;
   if (!log.timed) {
     append(text, "The log has no times, so the duration and the energy assume {} a sample (--period). ",
-           readable_seconds(log.seconds.back()));
+           readable_seconds(duration_of(log) / static_cast<double>(log.seconds.size() - first_full_sample(log))));
   }
   if (first_full_sample(log) > 0) {
     text += log.timed ? formatted("The first sample covers only {}, and is left out of the minimum and maximum. ",

@@ -34,7 +34,7 @@ std::optional<double> seconds_of(const Json& sample) {
   const Json& period = member_of(sample, "period");
   const std::string unit = text_of(member_of(period, "unit"));
   const double seconds = number_of(member_of(period, "duration")) / 1000;
-  const bool is_usable = seconds >= 1e-9 && seconds <= 1e9 && (unit.empty() || unit == "ms");
+  const bool is_usable = seconds >= 1e-9 && seconds <= 1e9 && (unit.empty() || equals_ignoring_case(trim(unit), "ms"));
   return is_usable ? std::optional{seconds} : std::nullopt;
 }
 

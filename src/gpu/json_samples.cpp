@@ -72,6 +72,7 @@ class SampleScanner {
       depth_ = 1;
       sample_ = "{\n";
     }
+    if (token == "}" && sample_.ends_with(",\n")) sample_.resize(sample_.size() - 2);
     sample_ += stands_for_no_number(token) ? "null" : token;
     sample_ += '\n';
     if (token == "{") ++depth_;

@@ -1,5 +1,7 @@
 #include "gpu/log_input.hpp"
 
+#include <algorithm>
+
 #include "base/decompression.hpp"
 #include "base/format.hpp"
 #include "base/utf16.hpp"
@@ -16,6 +18,31 @@ std::unique_ptr<ByteSource> open_text(const std::string& path, const Notify& not
     throw Error{formatted("{} is a perf.data file, not a GPU log", input_name(path)), "give it with -p"};
   }
   return as_utf8(std::move(bytes));
+}
+
+/// Without what a terminal, a web page or an editor adds.
+std::string cleaned(std::string_view line) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  constexpr std::string_view colour_start = "\x1B[";
+  std::string text;
+  text.reserve(line.size());
+  while (!line.empty()) {
+    std::size_t size = 1;
+    if (line.starts_with(byte_order_mark)) {
+      size = byte_order_mark.size();
+    } else if (line.starts_with(no_break_space)) {
+      size = no_break_space.size();
+      text += ' ';
+    } else if (line.starts_with(colour_start)) {
+      size = std::min(line.find_first_not_of("0123456789;", colour_start.size()), line.size() - 1) + 1;
+    } else if (line.front() != '\0') {
+      text += line.front();
+    }
+    line.remove_prefix(size);
+  }
+  while (text.ends_with('\r')) text.pop_back();
+  return text;
 }
 
 std::string describe(LogLoss loss, std::size_t count) {
@@ -42,14 +69,11 @@ LogInput::LogInput(const std::string& path, Notify notify)
 }
 
 void LogInput::next() {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   while (!lines_.fill().empty()) {
-    line_ = lines_.take();
-    while (line_.starts_with(byte_order_mark)) line_.remove_prefix(byte_order_mark.size());
-    while (line_.ends_with('\r')) line_.remove_suffix(1);
+    line_ = cleaned(lines_.take());
     if (!is_empty_row(line_)) return;
   }
-  line_ = {};
+  line_.clear();
   ended_ = true;
 }
 
@@ -57,11 +81,13 @@ void LogInput::notice(std::string_view text) const { notify_(formatted("{}: {}",
 
 void LogInput::lose(LogLoss loss) { ++losses_.try_emplace(loss, Tally{0, lines_.line_number()}).first->second.count; }
 
-void LogInput::report_losses() const {
+std::vector<std::string> LogInput::losses() const {
+  std::vector<std::string> clauses;
   for (const auto& [loss, tally] : losses_) {
-    notice(formatted("{} ({}at line {})", describe(loss, tally.count), tally.count > 1 ? "the first " : "",
-                     tally.first_line));
+    clauses.push_back(formatted("{} ({}at line {})", describe(loss, tally.count), tally.count > 1 ? "the first " : "",
+                                tally.first_line));
   }
+  return clauses;
 }
 
 }  // namespace ptool

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.hpp"
 #include "base/line_reader.hpp"
@@ -20,7 +21,7 @@ class LogInput {
 
   [[nodiscard]] bool ended() const { return ended_; }
   void next();
-  /// Without a byte order mark or line end. Valid until next().
+  /// Without a byte order mark, colour codes, NULs or line end, and with plain spaces. Valid until next().
   [[nodiscard]] std::string_view line() const { return line_; }
   /// Whether the input stops in this line, rather than after it.
   [[nodiscard]] bool stops_in_line() const { return lines_.unterminated(); }
@@ -31,8 +32,8 @@ class LogInput {
   void notice(std::string_view text) const;
   void lose(LogLoss loss);
   [[nodiscard]] bool has_lost(LogLoss loss) const { return losses_.contains(loss); }
-  /// One notice for each kind.
-  void report_losses() const;
+  /// A clause for each kind.
+  [[nodiscard]] std::vector<std::string> losses() const;
 
  private:
   struct Tally {
@@ -42,7 +43,7 @@ class LogInput {
 
   Notify notify_;
   LineReader lines_;
-  std::string_view line_;
+  std::string line_;
   bool ended_ = false;
   std::map<LogLoss, Tally> losses_;
 };

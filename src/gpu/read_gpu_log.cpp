@@ -1,6 +1,7 @@
 #include "gpu/read_gpu_log.hpp"
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "gpu/log_formats.hpp"
 #include "gpu/native_log.hpp"
 
@@ -31,11 +32,13 @@ GpuLog read_any_format(LogInput& input, double period) {
 GpuLog read_gpu_log(const std::string& path, std::optional<double> period, const Notify& notify) {
   LogInput input{path, notify};
   GpuLog log = read_any_format(input, period.value_or(default_period));
-  input.report_losses();
+  std::vector<std::string> losses = input.losses();
   if (log.seconds.empty() || log.series.empty()) {
-    throw Error{formatted("{} has no complete sample ({})", input.name(), log.format),
+    losses.insert(losses.begin(), formatted("{} has no complete sample ({})", input.name(), log.format));
+    throw Error{join(losses, "; "),
                 "record for longer, and stop intel_gpu_top with Ctrl-C, so that it writes all that it has"};
   }
+  for (const std::string& loss : losses) input.notice(loss);
   if (period && log.timed) input.notice("the log has its own times, so --period is not used");
   return log;
 }

@@ -72,7 +72,8 @@ Series json_series(std::string_view group, std::string_view member, std::string_
   if (known == known_columns.end()) return {formatted("{}.{}", group, member), std::string{unit}};
   Series series = known->on_gt(mark == std::string_view::npos ? "" : group.substr(mark + gt_mark.size()));
   // The kernel chooses the unit of memory traffic. A unit that ptool does not expect must not be added up as its own.
-  if (!unit.empty() && unit != series.unit && unit != "irq/s") return {series.name, std::string{unit}};
+  if (!unit.empty() && !equals_ignoring_case(trim(unit), series.unit) && !equals_ignoring_case(trim(unit), "irq/s"))
+    return {series.name, std::string{unit}};
   return series;
 }
 

@@ -11,6 +11,9 @@
 namespace ptool {
 namespace {
 
+/// Of a field that stands for no number: X, -nan, n/a.
+bool is_word_character(char c) { return is_letter(c) || c == '-' || c == '/'; }
+
 char decimal_mark_in(std::span<const std::string> fields, const std::vector<bool>& is_known) {
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const auto number = is_known[i] ? parse_sheet_number(fields[i]) : std::nullopt;
@@ -46,9 +49,9 @@ std::optional<double> UntimedRows::number_in(std::string_view field) const {
 }
 
 void UntimedRows::add(std::span<const std::string> fields, bool may_be_cut) {
-  if (fields.size() != table_.width()) {
-    const bool has_number =
-        std::ranges::any_of(fields, [](const auto& f) { return parse_sheet_number(f).has_value(); });
+  const bool has_number =
+      std::ranges::any_of(fields, [](const auto& field) { return parse_sheet_number(field).has_value(); });
+  if (!has_number || fields.size() != table_.width()) {
     input_.lose(has_number ? LogLoss::sample : LogLoss::line);
     return;
   }
@@ -59,7 +62,7 @@ void UntimedRows::add(std::span<const std::string> fields, bool may_be_cut) {
   for (std::size_t i = 0; i < whole.size(); ++i) {
     if (const auto number = number_in(whole[i])) {
       values[i] = *number;
-    } else if (!is_known_[i] || stands_for_no_number(whole[i])) {
+    } else if (!is_known_[i] || whole[i].starts_with('#') || std::ranges::all_of(whole[i], is_word_character)) {
       ++absent;
     } else {
       input_.lose(LogLoss::sample);

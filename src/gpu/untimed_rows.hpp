@@ -15,6 +15,7 @@ class UntimedRows {
 
   /// Such as "Power W pkg".
   void set_headings(std::span<const std::string> headings);
+  [[nodiscard]] std::size_t width() const { return table_.width(); }
   /// Takes the fields of the input's line. A line without a number is other text.
   /// Throws Error at a number whose point or comma may be a decimal mark or a thousands separator.
   void add(std::span<const std::string> fields, bool may_be_cut);
