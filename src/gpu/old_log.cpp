@@ -66,7 +66,7 @@ class OldLogReader {
     log_.series = table_.take_series();
     if (table_.rows() == 0) return std::move(log_);
     log_.seconds.assign(table_.rows(), period);
-    use_times(period);
+    use_times();
     if (std::ranges::any_of(log_.series, [](const Series& series) { return series.name.starts_with("CPU "); })) {
       input_.notice("this format does not say what unit utime and stime have, so the verdict does not use them");
     }
@@ -105,18 +105,18 @@ class OldLogReader {
     }
   }
 
-  /// A time is that of its sample's end. Where it does not rise, the sample is given the usual length.
-  void use_times(double period) {
+  /// A time is that of its sample's end, in seconds. Where it does not rise, the sample is given the usual length.
+  void use_times() {
     const auto time = std::ranges::find(log_.series, time_column, &Series::name);
     if (time == log_.series.end()) return;
     std::vector<double> steps(time->values.size());
     std::adjacent_difference(time->values.begin(), time->values.end(), steps.begin());
     std::ranges::replace_if(
         steps, [](double step) { return step < shortest_step; }, no_value);
-    const auto usual = usual_length(std::span{steps}.subspan(is_upstream_ && steps.size() == 1 ? 0 : 1));
+    const auto usual = usual_length(std::span{steps}.subspan(steps.size() == 1 ? 0 : 1));
     if (!usual) return;
-    // Upstream counts from its start, but this may be a later part of the log.
-    if (!is_upstream_ || !(steps.front() < 1.5 * *usual)) steps.front() = *usual;
+    // Time counts from the start, but this may be a later part of the log.
+    if (!(steps.front() < 1.5 * *usual)) steps.front() = *usual;
     if (const auto unknown = std::ranges::count_if(steps, [](double step) { return std::isnan(step); })) {
       input_.notice(formatted("the time does not rise in {} of the rows, which are given the usual length", unknown));
       std::ranges::replace_if(
@@ -124,20 +124,7 @@ class OldLogReader {
     }
     log_.series.erase(time);
     log_.seconds = std::move(steps);
-    log_.timed = is_upstream_;
-    if (!is_upstream_) scale_to(period);
-  }
-
-  /// The script's times have no known unit: they give the samples' weights, and the period gives their mean length.
-  void scale_to(double period) {
-    const double mean =
-        std::accumulate(log_.seconds.begin(), log_.seconds.end(), 0.0) / static_cast<double>(log_.seconds.size());
-    for (double& length : log_.seconds) length *= period / mean;
-    if (std::abs(mean / period - 1) < 1e-4) return;
-    input_.notice(
-        formatted("time rises by {:g} a row, in a unit that this format does not state; if that is seconds, "
-                  "give --period {:g}",
-                  mean, mean * 1000));
+    log_.timed = true;
   }
 
   static constexpr double shortest_step = 1e-9;

@@ -35,7 +35,7 @@ class LiveGpu(Case):
         self.assertIn("CPU user", statistics)
         self.assertEqual(without_notices(live.stderr), statistics)
         again = self.ptool("gpu", "-x,", "-l", "new/folder/gpu.log")
-        self.assertEqual((again.stdout, again.stderr), (statistics, ""))
+        self.assertEqual((again.stdout, again.stderr), (statistics, "ptool: the report is in ./index.html\n"))
 
     def test_a_missing_gpu_is_said_and_is_not_zero(self):
         if any(path.name.startswith(("i915", "xe_")) for path in Path("/sys/bus/event_source/devices").glob("*")):
@@ -65,7 +65,7 @@ class LiveGpu(Case):
         process = self.start()
         process.send_signal(signal.SIGTERM)
         self.assertEqual(process.wait(), 128 + signal.SIGTERM)
-        self.assertIn("CPU user", process.stderr.read())
+        self.assertIn("The CPUs were", process.stderr.read())
         self.assertTrue(self.read("gpu.log").endswith("# end\n"))
 
     def test_a_killed_run_leaves_a_readable_log(self):
@@ -73,5 +73,5 @@ class LiveGpu(Case):
         process.kill()
         process.wait()
         result = self.ptool("gpu", "-l", "gpu.log")
-        self.assertIn("CPU user", result.stdout)
+        self.assertIn("The CPUs were", result.stdout)
         self.assertIn("stops before the end of its run", result.stderr)

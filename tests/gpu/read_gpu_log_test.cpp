@@ -98,14 +98,10 @@ TEST_F(GpuLogReading, OldColumnsGoByPlace) {
   EXPECT_THAT(notices, HasSubstr("--period is not used"));
 }
 
-TEST_F(GpuLogReading, TheScriptsTimesOnlyWeigh) {
+TEST_F(GpuLogReading, TheScriptsTimesAreSeconds) {
   EXPECT_EQ(summary(script),
             "GPU power (W): 5.5 6.5 7.5; CPU user (): 10 nan 30; fan (): nan nan 900; render (%): 40 60 85; ");
-  EXPECT_THAT(notices, HasSubstr("if that is seconds, give --period 3000"));
-  const GpuLog log = read(script, 3);
-  EXPECT_THAT(log.seconds, ElementsAre(2, 2, 5));
-  EXPECT_FALSE(log.timed);
-  EXPECT_THAT(notices, Not(HasSubstr("--period")));
+  EXPECT_THAT(read(script).seconds, ElementsAre(2, 2, 5));
 }
 
 TEST_F(GpuLogReading, JsonSurvivesARestartAndOddNames) {
