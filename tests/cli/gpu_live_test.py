@@ -42,7 +42,7 @@ class LiveGpu(Case):
             self.skipTest("this machine has an Intel GPU")
         report = self.ptool("gpu", "-c", "sleep 0.1").stderr
         self.assertIn("no Intel GPU is measured", report)
-        self.assertIn("CPU user", report)
+        self.assertIn("The CPUs were", report)
         self.assertNotIn("engine", self.read("gpu.log"))
 
     def test_the_commands_status_is_passed_on(self):
