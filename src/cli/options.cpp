@@ -105,12 +105,16 @@ void check_combinations(const Options& options) {
     throw Error{"--no-multiplex needs a command to rerun here, and cannot give results for each task"};
   }
   const OutputOptions& output = options.output;
-  if (std::ranges::count(std::array{output.csv_separator.has_value(), output.trace, output.jsonl}, true) > 1) {
-    throw Error{"-x, --json and --jsonl exclude each other",
+  std::vector<std::string> formats;
+  if (output.csv_separator) formats.emplace_back("-x");
+  for (const ExportFormat* format : output.formats) formats.emplace_back(format->option);
+  if (formats.size() > 1) {
+    throw Error{formatted("{} exclude each other", join(formats, " and ")),
                 "save the counts with --perf-output, and import them for each"};
   }
-  if ((output.trace || output.jsonl) && (output.flat || output.columns))
-    throw Error{"--flat and --columns do not apply to JSON"};
+  if (!output.formats.empty() && (output.flat || output.columns)) {
+    throw Error{formatted("--flat and --columns do not apply to {}", formats.front())};
+  }
   const ImportOptions& window = options.window;
   if (options.imports.empty() && (window.from || window.to || !window.subset.empty())) {
     throw Error{"--from, --to and --subset choose part of a recording", "use them with --import"};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "cli/option_parser.hpp"
 #include "measure/live_setup.hpp"
 #include "measure/sampling.hpp"
+#include "output/export_formats.hpp"
 #include "output/toplev_layouts.hpp"
 #include "recording/recording.hpp"
 
@@ -49,8 +51,7 @@ struct OutputOptions {
   std::optional<std::string> csv_separator;
   std::string perf_output;
   std::string prometheus;
-  bool jsonl = false;
-  bool trace = false;
+  std::set<const ExportFormat*> formats;  ///< At most one, once the options have been checked.
   bool summary = false;
   bool verbose = false;
   bool describe = true;

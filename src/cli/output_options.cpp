@@ -34,8 +34,10 @@ void add_output_options(OptionParser& parser, Options& options) {
   parser.value("-o,--output", "FILE", "write results here", output.file);
   parser.value("-x,--csv", "SEP", "write CSV with this separator",
                [&output](const std::string& text) { output.csv_separator = text == "\\t" ? "\t" : text; });
-  parser.flag("--jsonl", "write a JSON object for each value", output.jsonl);
-  parser.flag("--json", "write a Chrome trace, for Perfetto", output.trace);
+  for (const ExportFormat& format : export_formats) {
+    parser.flag(std::string{format.option}, std::string{format.help},
+                [&output, &format] { output.formats.insert(&format); });
+  }
   parser.value("--prometheus", "FILE", "also keep counters here, for node_exporter",
                [&options](const std::string& path) {
                  if (path.empty() || path == "-") throw Error{"it needs the name of a file"};

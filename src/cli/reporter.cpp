@@ -8,11 +8,9 @@
 #include "measure/pipeline.hpp"
 #include "output/csv_output.hpp"
 #include "output/filter.hpp"
-#include "output/jsonl_output.hpp"
 #include "output/prometheus_output.hpp"
 #include "output/raw_output.hpp"
 #include "output/text_output.hpp"
-#include "output/trace_output.hpp"
 #include "output/xlsx_output.hpp"
 #include "page/html_output.hpp"
 
@@ -23,8 +21,7 @@ using Growth = OutputFile::Growth;
 
 std::unique_ptr<Output> make_results_output(const OutputOptions& output, OutputFile& sink,
                                             const OutputContext& context) {
-  if (output.jsonl) return make_jsonl_output(sink, context);
-  if (output.trace) return make_trace_output(sink, context);
+  if (!output.formats.empty()) return (*output.formats.begin())->make(sink, context);
   if (output.csv_separator) {
     return output.columns ? make_columns_csv_output(sink, context, *output.csv_separator)
                           : make_csv_output(sink, context, *output.csv_separator);
@@ -100,7 +97,7 @@ void Reporter::begin(OutputContext context) {
   if (!output.title.empty()) context.note = output.title + (context.note.empty() ? "" : ", ") + context.note;
 
   if (output.raw) {
-    const bool is_for_programs = output.csv_separator || output.jsonl || output.trace;
+    const bool is_for_programs = output.csv_separator || !output.formats.empty();
     outputs_.push_back(make_raw_output(is_for_programs ? files_.borrow(console_.err) : *results_, context));
   }
   if (parts_.empty()) add_results(*results_, context, std::nullopt);

@@ -26,11 +26,6 @@ class Reporter {
   /// For results that come from no single run.
   void begin(OutputContext context);
   void write_summary(const Report& summary);
-  /// For results that are not a Report.
-  void write_text(std::string_view text) {
-    results_->write(text);
-    files_.commit();
-  }
   /// Analyses the source to its end, and writes the results. Returns the summary.
   const Report& run(Source& source, Analyzer& analyzer, bool live);
   /// Where a reader that leaves is to end the run.

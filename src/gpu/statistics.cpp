@@ -13,20 +13,6 @@ double length_of(const GpuLog& log, std::size_t sample) {
   return sample < first_full_sample(log) && !log.timed ? 0 : log.seconds[sample];
 }
 
-template <typename Combine>
-Series combined(const GpuLog& log, Series result, const Combine& combine) {
-  for (const Series& series : log.series) {
-    if (series.kind != result.kind) continue;
-    if (result.values.empty()) {
-      result.values = series.values;
-      continue;
-    }
-    for (std::size_t i = 0; i < result.values.size(); ++i)
-      result.values[i] = combine(result.values[i], series.values[i]);
-  }
-  return result;
-}
-
 }  // namespace
 
 std::size_t first_full_sample(const GpuLog& log) { return log.first_is_brief && log.seconds.size() > 1 ? 1 : 0; }
@@ -65,11 +51,13 @@ double average_use(const GpuLog& log, const Series& client_engine) {
 }
 
 Series total_cpu(const GpuLog& log) {
-  return combined(log, {"CPU", "%", SeriesKind::cpu}, [](double a, double b) { return a + b; });
-}
-
-Series busiest_engine(const GpuLog& log) {
-  return combined(log, {"Busiest engine", "%", SeriesKind::engine}, [](double a, double b) { return std::fmax(a, b); });
+  Series total{"CPU", "%", SeriesKind::cpu};
+  for (const Series& series : log.series) {
+    if (series.kind != SeriesKind::cpu) continue;
+    total.values.resize(series.values.size());
+    for (std::size_t i = 0; i < series.values.size(); ++i) total.values[i] += series.values[i];
+  }
+  return total;
 }
 
 }  // namespace ptool

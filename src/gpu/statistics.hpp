@@ -34,8 +34,7 @@ double duration_of(const GpuLog& log);
 /// The first sample that is worth showing: 1 after a brief one, unless that is all there is.
 std::size_t first_full_sample(const GpuLog& log);
 
-/// The sum of the CPU series, and the busiest engine, in each sample. Without values if the log has none.
+/// The sum of the CPU series in each sample. Without values if the log has none.
 Series total_cpu(const GpuLog& log);
-Series busiest_engine(const GpuLog& log);
 
 }  // namespace ptool

@@ -1,9 +1,8 @@
-#include "output/jsonl_output.hpp"
-
 #include <array>
 
 #include "base/format.hpp"
 #include "base/json.hpp"
+#include "output/export_formats.hpp"
 
 namespace ptool {
 namespace {

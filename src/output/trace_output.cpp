@@ -1,11 +1,10 @@
-#include "output/trace_output.hpp"
-
 #include <algorithm>
 #include <map>
 #include <utility>
 
 #include "base/format.hpp"
 #include "base/json.hpp"
+#include "output/export_formats.hpp"
 #include "output/numbers.hpp"
 
 namespace ptool {

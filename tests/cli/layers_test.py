@@ -1,0 +1,21 @@
+"""Includes point one way: docs/architecture.md lists the folders of src so that each uses only those above it."""
+import re
+
+from ptool_test import ROOT, Case
+
+SOURCE = ROOT / "src"
+
+
+class Layers(Case):
+    def setUp(self):
+        self.order = re.findall(r"^\| `src/(\w+)` \|", (ROOT / "docs" / "architecture.md").read_text(), re.MULTILINE)
+
+    def test_the_map_has_every_folder(self):
+        self.assertCountEqual(self.order, [path.name for path in SOURCE.iterdir() if path.is_dir()])
+
+    def test_a_folder_includes_only_those_above_it(self):
+        for position, layer in enumerate(self.order):
+            allowed = {*self.order[: position + 1], "ptool"}
+            for path in (SOURCE / layer).rglob("*.[ch]pp"):
+                used = set(re.findall(r'^#include "(\w+)/', path.read_text(), re.MULTILINE))
+                self.assertLessEqual(used, allowed, path)
