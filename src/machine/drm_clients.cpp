@@ -8,11 +8,10 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "machine/saved_text.hpp"
+#include "machine/sysfs.hpp"
 
 namespace ptool {
 namespace {
-
-std::string text_of(const std::string& path) { return try_read_file(path).value_or(""); }
 
 void add_client(std::string_view fdinfo, DrmClient client, DrmClients& clients) {
   std::string_view driver;
@@ -48,11 +47,11 @@ DrmClients read_drm_clients(const std::string& root, int pid) {
       std::error_code closed;
       const std::string file = std::filesystem::read_symlink(formatted("{}/fd/{}", folder, fd), closed);
       if (!file.starts_with("/dev/dri/")) continue;
-      add_client(text_of(formatted("{}/fdinfo/{}", folder, fd)),
-                 {.pid = family[i], .process = std::string{trim(text_of(folder + "/comm"))}}, clients);
+      add_client(text_or_empty(formatted("{}/fdinfo/{}", folder, fd)),
+                 {.pid = family[i], .process = std::string{trim(text_or_empty(folder + "/comm"))}}, clients);
     }
     for (const std::string& thread : list_folder(folder + "/task")) {
-      const std::string children = text_of(formatted("{}/task/{}/children", folder, thread));
+      const std::string children = text_or_empty(formatted("{}/task/{}/children", folder, thread));
       for (const std::string_view word : split(children, ' ')) {
         const auto child = parse_int(word);
         if (child && std::ranges::count(family, *child) == 0) family.push_back(*child);

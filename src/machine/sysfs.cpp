@@ -65,4 +65,6 @@ std::string topology_path(int cpu, std::string_view file) {
   return formatted("{}/cpu{}/topology/{}", cpu_folder, cpu, file);
 }
 
+std::string text_or_empty(const std::string& path) { return try_read_file(path).value_or(""); }
+
 }  // namespace ptool

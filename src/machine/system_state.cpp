@@ -19,8 +19,6 @@
 namespace ptool {
 namespace {
 
-std::string text_of(const std::string& path) { return try_read_file(path).value_or(""); }
-
 /// The word after `key` on the line that starts with it; empty if there is none.
 std::string_view value_of(std::string_view text, std::string_view key) {
   for (const std::string_view line : split(text, '\n')) {
@@ -45,13 +43,13 @@ bool in_container(const std::string& root) {
   constexpr std::array markers{"/.dockerenv", "/run/.containerenv", "/run/systemd/container"};
   if (std::ranges::any_of(markers, [&](const char* marker) { return file_exists(root + marker); })) return true;
   constexpr std::array runtimes{"/docker", "/kubepods", "/lxc", "/libpod"};
-  const std::string groups = text_of(root + "/proc/1/cgroup");
+  const std::string groups = text_or_empty(root + "/proc/1/cgroup");
   return std::ranges::any_of(runtimes, [&](const char* name) { return groups.find(name) != std::string::npos; });
 }
 
 std::optional<Thread> read_task(const std::string& root, int pid, int tid) {
   // "TID (NAME) STATE ...", where the name may hold anything.
-  const std::string stat = text_of(formatted("{}/proc/{}/task/{}/stat", root, pid, tid));
+  const std::string stat = text_or_empty(formatted("{}/proc/{}/task/{}/stat", root, pid, tid));
   const std::size_t open = stat.find('(');
   const std::size_t close = stat.rfind(") ");
   if (close == std::string::npos || open > close) return std::nullopt;
@@ -83,10 +81,10 @@ std::vector<SystemActivity::CpuTime> cpu_times(std::string_view stat) {
 PerfSettings read_perf_settings(const std::string& root) {
   constexpr unsigned cap_sys_admin = 21;
   constexpr unsigned cap_perfmon = 38;
-  const std::string status = text_of(root + "/proc/self/status");
+  const std::string status = text_or_empty(root + "/proc/self/status");
   const std::uint64_t held = in_first_user_namespace(root) ? parse_hex(value_of(status, "CapEff:")).value_or(0) : 0;
-  return {.paranoid = parse_int(trim(text_of(root + "/proc/sys/kernel/perf_event_paranoid"))),
-          .watchdog = parse_int(trim(text_of(root + "/proc/sys/kernel/nmi_watchdog"))).value_or(0) != 0,
+  return {.paranoid = parse_int(trim(text_or_empty(root + "/proc/sys/kernel/perf_event_paranoid"))),
+          .watchdog = parse_int(trim(text_or_empty(root + "/proc/sys/kernel/nmi_watchdog"))).value_or(0) != 0,
           .seccomp_filter = value_of(status, "Seccomp:") == "2",
           .cap_perfmon = (held >> cap_perfmon & 1U) != 0,
           .cap_sys_admin = (held >> cap_sys_admin & 1U) != 0,
@@ -97,7 +95,7 @@ std::vector<int> read_online_cpus(const std::string& root) {
   std::vector<int> cpus = online_cpus(MountedSysfs{root});
   if (!cpus.empty()) return cpus;
   const std::string path = root + "/proc/cpuinfo";
-  for (const auto& [number, processor] : parse_cpuinfo(text_of(path), path).processors) cpus.push_back(number);
+  for (const auto& [number, processor] : parse_cpuinfo(text_or_empty(path), path).processors) cpus.push_back(number);
   return cpus;
 }
 
@@ -114,10 +112,10 @@ std::vector<Thread> read_threads(const std::string& root, int pid) {
 std::optional<Thread> read_thread(const std::string& root, int tid) { return read_task(root, tid, tid); }
 
 SystemActivity read_system_activity(const std::string& root) {
-  const std::string stat = text_of(root + "/proc/stat");
+  const std::string stat = text_or_empty(root + "/proc/stat");
   return {.cpus = cpu_times(stat),
           .context_switches = total_of(stat, "ctxt"),
-          .page_faults = total_of(text_of(root + "/proc/vmstat"), "pgfault")};
+          .page_faults = total_of(text_or_empty(root + "/proc/vmstat"), "pgfault")};
 }
 
 CpuTimeReader::CpuTimeReader(const std::string& root)
@@ -131,7 +129,7 @@ std::vector<SystemActivity::CpuTime> CpuTimeReader::read() {
 }
 
 std::string read_platform_vendor(const std::string& root) {
-  return std::string{trim(text_of(root + "/sys/class/dmi/id/sys_vendor"))};
+  return std::string{trim(text_or_empty(root + "/sys/class/dmi/id/sys_vendor"))};
 }
 
 bool is_hypervisor_vendor(std::string_view vendor) {
@@ -144,7 +142,7 @@ std::optional<ProcessActivity> read_process_activity(const std::string& root, in
   constexpr std::size_t first_faults = 7;
   constexpr std::size_t first_time = 11;
   constexpr std::size_t fields = 15;
-  const std::string stat = text_of(formatted("{}/proc/{}/stat", root, pid));
+  const std::string stat = text_or_empty(formatted("{}/proc/{}/stat", root, pid));
   const auto words = words_of(std::string_view{stat}.substr(stat.rfind(')') + 1), fields);
   if (words.size() < fields) return std::nullopt;
   ProcessActivity activity;
@@ -160,8 +158,8 @@ std::vector<int> read_processes(const std::string& root, std::optional<unsigned>
   std::vector<int> pids;
   for (const std::string& name : list_folder(root + "/proc")) {
     const auto pid = parse_int(name);
-    if (pid &&
-        (!user || parse_unsigned(value_of(text_of(formatted("{}/proc/{}/status", root, name)), "Uid:")) == user)) {
+    if (pid && (!user ||
+                parse_unsigned(value_of(text_or_empty(formatted("{}/proc/{}/status", root, name)), "Uid:")) == user)) {
       pids.push_back(*pid);
     }
   }
@@ -170,7 +168,7 @@ std::vector<int> read_processes(const std::string& root, std::optional<unsigned>
 }
 
 std::optional<std::string> find_cgroup(const std::string& root, const std::string& name) {
-  const std::string mounts = text_of(root + "/proc/mounts");
+  const std::string mounts = text_or_empty(root + "/proc/mounts");
   std::string hierarchy;
   for (const std::string_view line : split(mounts, '\n')) {
     const auto words = words_of(line, 4);
