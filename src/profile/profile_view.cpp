@@ -41,6 +41,13 @@ void keep_threads(const Profile& profile, int ProfileThread::*id, const std::vec
 }
 
 std::vector<bool> chosen_threads(const Profile& profile, const ViewOptions& options) {
+  const auto has_rank = [](const ProfileThread& thread) { return thread.rank >= 0; };
+  if (options.tree.split == Split::rank && std::ranges::none_of(profile.threads, has_rank)) {
+    throw Error{"the profile does not tell ranks apart"};
+  }
+  if (options.tree.split == Split::thread && profile.threads.size() == 1 && profile.threads.front().thread < 0) {
+    throw Error{"the profile does not tell threads apart"};
+  }
   std::vector<bool> kept(profile.threads.size(), true);
   keep_threads(profile, &ProfileThread::rank, options.ranks, "rank", kept);
   keep_threads(profile, &ProfileThread::thread, options.threads, "thread", kept);

@@ -74,6 +74,8 @@ class Tables(Case):
         self.assert_fails(["profile", path, "--by", "file"], "function, loop or line")
         self.assert_fails(["profile", path, "--callers", "solvee"], "did you mean 'solve'")
         self.assert_fails(["profile", path, "--rank", "1"], "does not tell ranks apart")
+        self.assert_fails(["profile", path, "--per-rank"], "does not tell ranks apart")
+        self.assert_fails(["profile", path, "--per-thread"], "does not tell threads apart")
         self.assert_fails(["profile", path, "--derive", "x=1/"], "--derive")
         self.assert_fails(["profile", "."], "not an HPCToolkit database")
         self.assert_fails(["profile", path, "-o", path], "also reads")
