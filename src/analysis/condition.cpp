@@ -31,6 +31,8 @@ Condition::Condition(std::string text) : text_(std::move(text)) {
     return static_cast<std::uint32_t>(std::ranges::find(names_, name) - names_.begin());
   };
   with_context(formatted("'{}'", text_), [&] {
+    if (text_.find('%') != std::string::npos)
+      throw Error{"it has a '%'", "leave that out; percentages are from 0 to 100"};
     const Formula formula = parse_formula(text_);
     std::vector<const Formula*> comparisons;
     collect_comparisons(formula, comparisons);
@@ -41,13 +43,18 @@ Condition::Condition(std::string text) : text_(std::move(text)) {
 }
 
 std::optional<std::string> Condition::check(const std::function<const Value*(const std::string&)>& value_of) const {
-  const auto refuse = [&](const std::string& cause) { return Error{formatted("cannot judge '{}': {}", text_, cause)}; };
+  const auto refuse = [&](const std::string& cause, std::string remedy = {}) {
+    return Error{formatted("cannot judge '{}': {}", text_, cause), std::move(remedy)};
+  };
   std::vector<double> slots;
   std::vector<std::string> words;
   for (const std::string& name : names_) {
     const Value* value = value_of(name);
     if (value == nullptr) throw refuse(formatted("{} was not measured", name));
-    if (!value->present()) throw refuse(formatted("{} has no value ({})", name, value->reason));
+    if (!value->present()) {
+      throw refuse(formatted("{} has no value ({})", name, value->reason),
+                   formatted("if a recording lacks its events, record again with --nodes +{}", value->metric->name));
+    }
     if (value->status == Status::unreliable) throw refuse(formatted("{} is unreliable ({})", name, value->reason));
     slots.push_back(value->value);
     words.push_back(

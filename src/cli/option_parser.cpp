@@ -47,7 +47,15 @@ std::vector<std::string> OptionParser::parse(Arguments arguments, Words words) c
     const auto names = split(option.names, ',');
     if (std::ranges::none_of(names, may_be_typed)) continue;
     const auto run = [&option, name = names.back()](const CLI::results_t& values) {
-      with_context(name, [&] { option.action(values.back()); });
+      try {
+        option.action(values.back());
+      } catch (const Error& error) {
+        // The help gives what the cause alone does not, such as the unit.
+        const bool use_help = error.remedy().empty() && !option.value_name.empty() && !option.help.empty();
+        throw Error{formatted("{}: {}", name, error.what()),
+                    use_help ? formatted("{} {}: {}", name, option.value_name, option.help) : error.remedy(),
+                    error.status()};
+      }
       return true;
     };
     CLI::Option* added = app.add_option(option.names, run)->trigger_on_parse();

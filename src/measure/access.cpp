@@ -46,7 +46,8 @@ Obstacle explain_paranoia(int level, Reach reach, const PerfSettings& settings) 
     // Such a process should have been exempt, and a security module refuses with the same errno.
     obstacle.remedy += "; if that does not help, look for an SELinux denial in 'sudo dmesg'";
   } else if (settings.container) {
-    append(obstacle.remedy, ", or run ptool as root with --cap-add {}", needs_admin ? "SYS_ADMIN" : "PERFMON");
+    append(obstacle.remedy, ", or run ptool as root in a container started with --cap-add {}",
+           needs_admin ? "SYS_ADMIN" : "PERFMON");
   } else {
     obstacle.remedy += ", or run ptool as root";
   }

@@ -93,6 +93,7 @@ class Live(Case):
         for arguments, cause in [
             (["--sumary"], "did you mean '--summary'?"),
             (["-I", "0"], "expected a whole number from 1"),
+            (["-I", "1s"], "every MS milliseconds"),
             (["-I"], "--interval"),
             (["-C", "3-1"], "not a list of CPUs"),
             (["-C", "8000", "true"], "CPU 8000 is offline or does not exist"),

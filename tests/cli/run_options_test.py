@@ -26,6 +26,8 @@ class Gate(Case):
             ("Memory_Bond > 40", "did you mean 'Memory_Bound'?"),
             ("CPI > 9 or DTLB_Load > 1", "DTLB_Load has no value"),
             ("CPI > 9 or 1 / (Cycles - Cycles) > 1", "divides by zero"),
+            ("DTLB_Load > 1", "record again with --nodes +DTLB_Load"),
+            ("Memory_Bound > 40%", "percentages are from 0 to 100"),
             ("CPI", "not a comparison"),
             ("1 > 2", "uses no metric"),
         ]:
