@@ -58,12 +58,12 @@ void UntimedRows::add(std::span<const std::string> fields, bool may_be_cut) {
   const auto whole = fields.first(fields.size() - (may_be_cut ? 1 : 0));
   if (decimal_mark_ == 0) decimal_mark_ = decimal_mark_in(whole, is_known_);
   std::vector<double> values(fields.size(), no_value);
-  std::size_t absent = 0;
+  std::size_t gaps = 0;
   for (std::size_t i = 0; i < whole.size(); ++i) {
     if (const auto number = number_in(whole[i])) {
       values[i] = *number;
     } else if (!is_known_[i] || whole[i].starts_with('#') || std::ranges::all_of(whole[i], is_word_character)) {
-      ++absent;
+      ++gaps;
     } else {
       input_.lose(LogLoss::sample);
       return;
@@ -72,7 +72,7 @@ void UntimedRows::add(std::span<const std::string> fields, bool may_be_cut) {
   if (!table_.add_row(values)) return;
   if (table_.rows() == 1) has_first_row_ = !input_.has_lost(LogLoss::sample);
   if (may_be_cut) input_.lose(LogLoss::last_number);
-  for (; absent > 0; --absent) input_.lose(LogLoss::value);
+  for (; gaps > 0; --gaps) input_.lose(LogLoss::value);
 }
 
 GpuLog UntimedRows::finish(std::string format, double period) {
