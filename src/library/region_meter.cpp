@@ -27,47 +27,11 @@ double trusted(const Value& value) {
 }  // namespace
 
 RegionMeter::RegionMeter(Kernel& kernel, const std::string& root, Machine machine, TargetRequest target, Mode mode)
-    : kernel_(kernel),
-      setup_(kernel, root, std::move(machine), level_one(std::move(target), mode), stay_silent),
-      targets_(setup_.targets().targets(-1, false)),
-      meters_(kernel, setup_.schedules(setup_.plans(), layout_), targets_, layout_, stay_silent),
-      analyzer_(setup_.processor(), setup_.info(), {}, setup_.chooser()) {}
-
-void RegionMeter::set_started(bool started) {
-  if (std::exchange(started_, started) == started) return;
-  if (started) started_at_ = kernel_.now();
-  meters_.set_enabled(started);
-  if (!started) uncollected_time_ += kernel_.now() - started_at_;
-}
-
-void RegionMeter::collect() {
-  if (started_) {
-    const Nanoseconds now = kernel_.now();
-    uncollected_time_ += now - std::exchange(started_at_, now);
-  }
-  if (uncollected_time_ == Nanoseconds{}) return;
-  const Nanoseconds length = std::exchange(uncollected_time_, {});
-  meters_.read(0, true);
-  counts_.clear();
-  counts_.seconds = std::chrono::duration<double>{length}.count();
-  meters_.finish(counts_, length);
-  totals_.add(layout_, counts_);
-}
-
-void RegionMeter::reset() {
-  collect();
-  totals_ = {};
-}
-
-const Report& RegionMeter::analyze() {
-  collect();
-  counts_ = totals_.result();
-  return analyzer_.summary(layout_, counts_);
-}
+    : regions_(kernel, root, std::move(machine), level_one(std::move(target), mode), stay_silent) {}
 
 std::vector<RegionMetric> RegionMeter::read() {
   std::vector<RegionMetric> metrics;
-  for (const ScopeReport& scope : analyze().scopes) {
+  for (const ScopeReport& scope : regions_.analyze().scopes) {
     for (const Value& value : scope.values) {
       if (!value.present()) continue;
       metrics.push_back({.name = value.metric->name,
@@ -84,7 +48,7 @@ std::vector<RegionMetric> RegionMeter::read() {
 }
 
 double RegionMeter::value(std::string_view name, std::string_view core_type) {
-  const Report& report = analyze();
+  const Report& report = regions_.analyze();
   if (report.seconds == 0) {
     throw CounterError{CounterError::Kind::not_counted, "no region has been measured since the last reset"};
   }
@@ -103,7 +67,7 @@ double RegionMeter::value(std::string_view name, std::string_view core_type) {
     throw CounterError{CounterError::Kind::misuse, formatted("{} has a value for each core type; name one of {}",
                                                              found->metric->name, join(types, ", "))};
   }
-  const std::vector<const Model*> models = setup_.processor().models();
+  const std::vector<const Model*> models = regions_.setup().processor().models();
   const auto is_offered = [&](const Model* model) {
     const int index = model->find_metric(name);
     return index >= 0 && (model->metrics[index].level == 1 || model->metrics[index].kind == MetricKind::basic);

@@ -6,6 +6,7 @@
 
 #include "counters/schedule.hpp"
 #include "counters/trial.hpp"
+#include "measure/confinement.hpp"
 
 namespace ptool {
 namespace {
@@ -16,25 +17,6 @@ using namespace std::chrono_literals;
 constexpr Nanoseconds patience = 25ms;
 /// A thread may also have to be moved to the right type of core.
 constexpr Nanoseconds patience_across_types = 100ms;
-
-/// Keeps the calling thread on one core type.
-class Confinement {
- public:
-  Confinement(Kernel& kernel, std::span<const int> cpus) : kernel_(kernel), active_(!cpus.empty()) {
-    possible_ = !active_ || kernel.run_on(cpus);
-  }
-  Confinement(const Confinement&) = delete;
-  Confinement& operator=(const Confinement&) = delete;
-  ~Confinement() {
-    if (active_) kernel_.run_on({});
-  }
-  [[nodiscard]] bool possible() const { return possible_; }
-
- private:
-  Kernel& kernel_;
-  bool active_;
-  bool possible_;
-};
 
 }  // namespace
 
