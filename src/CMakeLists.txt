@@ -131,6 +131,9 @@ if(PTOOL_PROGRAM)
   endif()
 endif()
 
+# These loops have their bottlenecks only as optimised code, with nothing added.
+set_source_files_properties(measure/known_loops.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
+
 find_package(Threads REQUIRED)
 target_link_libraries(ptool_measure PUBLIC Threads::Threads)
 

@@ -1,18 +1,24 @@
+#include <sys/utsname.h>
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/validation_text.hpp"
 #include "machine/read_machine.hpp"
 #include "measure/checkup.hpp"
 
 namespace ptool {
 namespace {
 
-constexpr std::string_view doctor_usage = R"(Usage: ptool doctor
+constexpr std::string_view doctor_usage = R"(Usage: ptool doctor [--validate]
 
 Says what can be counted here, what stands in the way of the rest, and how to fix that. It changes no setting.
 The exit status is 0 if hardware counters work, and 3 if they do not.
+
+With --validate it is 0 if the model agrees, 1 if it disagrees, 3 without counters, and 4 if there is no telling.
 )";
 
 std::size_t widest_topic(const std::vector<Finding>& findings) {
@@ -39,14 +45,31 @@ std::string checklist(const std::vector<Finding>& findings, std::size_t width) {
   return out;
 }
 
+int validate_this_machine(Console& console) {
+  KnownLoops loops;
+  const Validation validation = validate_model(*make_linux_kernel(), read_machine("", model_pmu_names(false)), "",
+                                               ::gettid(), [&](Loop loop) { return loops.run_batch(loop); });
+  utsname system{};
+  ::uname(&system);
+  console.out.write(validation_text(validation, formatted("{} {} {}", system.sysname, system.release, system.machine)));
+  const Agreement overall = validation.overall();
+  if (overall == Agreement::agrees) return 0;
+  // As with --fail-if: 1 is a finding, and 4 is that nothing was judged.
+  return static_cast<int>(overall == Agreement::disagrees ? ExitStatus::condition_holds : ExitStatus::command_failed);
+}
+
 }  // namespace
 
 int run_doctor(Arguments arguments, Console& console) {
-  const auto words = OptionParser{std::string{doctor_usage}}.parse(arguments, OptionParser::Words::anywhere);
+  bool validate = false;
+  OptionParser parser{std::string{doctor_usage}};
+  parser.flag("--validate", "run kernels with known bottlenecks, and say whether the model names them", validate);
+  const auto words = parser.parse(arguments, OptionParser::Words::anywhere);
   if (!words.empty()) {
     throw Error{formatted("doctor takes no arguments, but was given '{}'", words.front()),
                 "to measure a program of that name, write 'ptool -- doctor'"};
   }
+  if (validate) return validate_this_machine(console);
   const Checkup checkup = run_checkup(*make_linux_kernel(), read_machine("", model_pmu_names()), "");
   const std::size_t width = std::max(widest_topic(checkup.checks), widest_topic(checkup.abilities));
   console.out.write(formatted("Checks\n{}\nWhat works here\n{}", checklist(checkup.checks, width),

@@ -22,7 +22,7 @@ def anchors_of(page):
 class Commands(ExampleCase):
     def test_each_gives_its_status(self):
         # With counters, the outcome depends on the user's rights and on what is measured.
-        with_hardware = {3} if self.ptool("doctor", status=None).returncode == 3 else {0, 1, 3}
+        with_hardware = {3} if self.ptool("doctor", status=None).returncode == 3 else {0, 1, 3, 4}
         for line, page in ptool_commands().items():
             if self.can_run(line):
                 with self.subTest(line, page=page.name):

@@ -44,6 +44,15 @@ class Doctor(Case):
         self.assertIn("--cap-add", report)
         self.assertIn("a seccomp filter", self.ptool("true", **filtered).stderr)
 
+    def test_validation_needs_counters(self):
+        plain = self.ptool("-l1", "true", status=None)
+        if plain.returncode != 3:
+            self.assertRegex(self.ptool("doctor", "--validate", status=None).stdout, r"\nResult: ")
+            return
+        validation = self.ptool("doctor", "--validate", status=3)
+        self.assertRegex(validation.stderr, r"(no hardware counters|not allowed to count): \w")
+        self.assertEqual(validation.stdout, "")
+
     def test_usage(self):
         self.assertRegex(self.ptool("--help").stdout, r"\n  doctor +say what")
         self.assertIn("Usage: ptool doctor", self.ptool("help", "doctor").stdout)

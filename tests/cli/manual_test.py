@@ -96,7 +96,9 @@ class Completion:
     def test_offers_the_options_of_every_help_and_no_others(self):
         for words, expected in every_help().items():
             with self.subTest(words):
-                screen = self.press_tab(" ".join(["ptool", *words, "-"]))
+                # If all are long options, a tab after one dash would only add the second.
+                dashes = "--" if all(name.startswith("--") for name in expected.names()) else "-"
+                screen = self.press_tab(" ".join(["ptool", *words, dashes]))
                 # zsh lists names in columns, with a description after " -- ".
                 offered = re.findall(r"(?<!\S)--?\w[-\w]*", re.sub(r" -- .*", "", screen))
                 self.assertEqual(set(offered), expected.names() | {"--help"})

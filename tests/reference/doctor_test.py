@@ -1,6 +1,7 @@
 """ptool doctor on simulated machines."""
 import re
 import resource
+import socket
 
 from ptool_test import PTOOL, Case, needs_reference
 
@@ -38,3 +39,34 @@ class Doctor(Case):
         needed = re.search(r"limited +Descriptors +-l6 -a needs (\d+)", report)[1]
         error = self.simulate("spr-224", *command, "-l6", "-a", "true", status=3, **limited).stderr
         self.assertIn(f"needs {needed} file descriptors", error)
+
+    def test_validation_rejects_counts_that_ignore_the_kernels(self):
+        report = self.simulate("spr", PTOOL, "doctor", "--validate", status=1).stdout
+        self.assertRegex(
+            report, r"branches: DISAGREES\n +Expected +Bad_Speculation.Branch_Mispredicts\n +Found +Backend"
+        )
+        self.assertIn("Independent arithmetic: DISAGREES", report)
+        self.assertRegex(report, r"CPU +.*GenuineIntel-6-8F.*\n +Model +spr ")
+        self.assertEqual(len(re.findall(r"Memory_Bound +[\d.]+ % Slots, counted 100%", report)), 4)
+        self.assertIn("Result: DISAGREES", report)
+        self.assertNotRegex(report, rf"\b{re.escape(socket.gethostname())}\b")
+
+    def test_validation_expects_what_each_model_can_name(self):
+        back, bad, stalls = "Backend_Bound", "Bad_Speculation", "Backend_Stall_Cycles"
+        for machine, expected in [
+            ("srf", [f"{back}.Resource_Bound", f"{bad}.Branch_Mispredicts", f"{back}.Resource_Bound", "Retiring"]),
+            ("v2", [back, bad, back, "Retiring"]),
+            ("n1", [stalls, stalls]),
+        ]:
+            with self.subTest(machine):
+                report = self.simulate(machine, PTOOL, "doctor", "--validate", status=None).stdout
+                self.assertEqual(re.findall(r"Expected +(\S+)", report), expected)
+                self.assertEqual(report.count(": cannot tell\n"), 4 - len(expected))
+
+    def test_validation_states_the_error_of_multiplexed_values(self):
+        report = self.simulate("skl --phases", PTOOL, "doctor", "--validate", status=None).stdout
+        self.assertRegex(report, r"Memory_Bound +[\d.]+ % Slots \+-[\d.]+, counted \d\d?%")
+
+    def test_validation_that_judges_nothing_is_no_pass(self):
+        self.assertIn("Result: cannot tell", self.simulate("zen3", PTOOL, "doctor", "--validate", status=4).stdout)
+        self.assertIn("paranoid", self.simulate("spr --paranoid 3", PTOOL, "doctor", "--validate", status=3).stderr)
