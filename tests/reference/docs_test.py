@@ -3,6 +3,8 @@ from documented import ExampleCase, example_lines, is_live, ptool_commands
 from ptool_test import ROOT, needs, needs_reference, simulator
 
 MACHINE = ("run", "spr", "--")
+# Whatever it runs, a simulated process waits for memory in over half of its slots. These must find that.
+FINDINGS = ("--fail-if 'Memory_Bound > 40'", "doctor --validate")
 
 
 @needs_reference
@@ -12,8 +14,7 @@ class Simulated(ExampleCase):
             if is_live(line) and self.can_run(line):
                 with self.subTest(line, page=page.name):
                     self.provide_inputs()
-                    # A simulated process waits for memory in over half of its slots, so this gate must catch it.
-                    status = 1 if "--fail-if 'Memory_Bound > 40'" in line else 0
+                    status = 1 if any(words in line for words in FINDINGS) else 0
                     self.assert_runs(line, {status}, simulator(*MACHINE))
 
     @needs("perf")
