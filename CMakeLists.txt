@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(ptool VERSION 0.1.0 LANGUAGES C CXX)
+project(ptool VERSION 0.1.0 DESCRIPTION "CPU performance analyzer for Linux" LANGUAGES C CXX)
 
 option(PTOOL_PROGRAM "Build the ptool program, which needs CLI11, as well as the library" ON)
 set(PTOOL_PYTHON ON CACHE STRING "Build the Python module: ON (if what it needs is there), OFF or REQUIRED")
+option(PTOOL_STATIC "Build only the program, and link it fully statically; scripts/static does this" OFF)
 option(PTOOL_TESTS "Build the tests and benchmarks" OFF)
 option(PTOOL_PROBE "Build the program that tests the library on other machines, even without PTOOL_TESTS" OFF)
 option(PTOOL_WERROR "Treat compiler warnings as errors" OFF)
@@ -45,6 +46,10 @@ if(PTOOL_FUZZ)
   endif()
   add_compile_options(-fsanitize=fuzzer-no-link)
   add_link_options(-fsanitize=fuzzer-no-link)
+endif()
+
+if(PTOOL_STATIC AND (PTOOL_TESTS OR PTOOL_PROBE OR PTOOL_SANITIZE OR NOT PTOOL_PROGRAM))
+  message(FATAL_ERROR "PTOOL_STATIC builds the program alone: no library, tests or sanitizers")
 endif()
 
 add_subdirectory(src)

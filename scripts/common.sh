@@ -6,7 +6,7 @@ root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
 # The names are Debian's.
 build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev liblzma-dev libzstd-dev
   libxlsxwriter-dev libpfm4-dev libncurses-dev libpugixml-dev pybind11-dev python3-dev)
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev python3)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev pkgconf python3)
 check_packages=(git linux-perf mawk flake8 shellcheck clang-format clang-tidy prometheus prometheus-node-exporter
   mypy python3-typeshed tmux chromium zsh man-db jq)
 reference_packages=(g++-aarch64-linux-gnu qemu-system-arm cpio)

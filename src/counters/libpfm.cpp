@@ -16,6 +16,15 @@ struct Library {
   decltype(::pfm_strerror)* describe = nullptr;
 };
 
+#ifdef PTOOL_STATIC
+
+std::optional<Library> load_library() {
+  if (::pfm_initialize() != PFM_SUCCESS) return std::nullopt;
+  return Library{.encode = ::pfm_get_os_event_encoding, .describe = ::pfm_strerror};
+}
+
+#else
+
 template <typename Function>
 bool load_function(void* library, const char* name, Function*& function) {
   function = reinterpret_cast<Function*>(::dlsym(library, name));  // NOLINT(*-reinterpret-cast): dlsym has one type
@@ -31,6 +40,8 @@ std::optional<Library> load_library() {
                       load_function(handle, "pfm_strerror", library.describe);
   return loaded && initialize() == PFM_SUCCESS ? std::optional{library} : std::nullopt;
 }
+
+#endif
 
 /// Loaded on demand, as its tables would slow the start of every run; and once, as its state is the process's.
 const std::optional<Library>& library() {

@@ -18,7 +18,8 @@ add_library(ptool_shared SHARED)
 add_library(ptool::ptool ALIAS ptool_shared)
 ptool_link_library(ptool_shared exports.map)
 target_include_directories(ptool_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-set_target_properties(ptool_shared PROPERTIES OUTPUT_NAME ptool VERSION ${PROJECT_VERSION} SOVERSION 0
+target_compile_features(ptool_shared INTERFACE cxx_std_17)
+set_target_properties(ptool_shared PROPERTIES OUTPUT_NAME ptool EXPORT_NAME ptool VERSION ${PROJECT_VERSION} SOVERSION 0
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # An ordinary interpreter of this machine could not load an instrumented module, or another architecture's.

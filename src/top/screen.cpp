@@ -103,7 +103,8 @@ class CursesScreen final : public Screen {
       const char* type = std::getenv("TERM");
       throw Error{
           formatted("the terminal type '{}' is unknown, or cannot place its cursor", type != nullptr ? type : ""),
-          "set TERM, for example to xterm-256color; or use 'ptool -I 1000'"};
+          "set TERM, for example to xterm-256color, and TERMINFO if its description is elsewhere; or use 'ptool -I "
+          "1000'"};
     }
     ::cbreak();
     ::noecho();

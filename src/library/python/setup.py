@@ -36,7 +36,8 @@ class BuildWithCMake(build_ext):
             sys.exit("Building the module needs cmake, which is not installed.")
         folder = Path(self.build_temp)
         options = ["-DPTOOL_PROGRAM=OFF", "-DPTOOL_PYTHON=REQUIRED", f"-DPython_EXECUTABLE={sys.executable}"]
-        subprocess.run(["cmake", "-S", ROOT, "-B", folder, *options, *pybind11_options()], check=True)
+        options += ["-DCMAKE_UNITY_BUILD=ON", *pybind11_options()]
+        subprocess.run(["cmake", "-S", ROOT, "-B", folder, *options], check=True)
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(len(os.sched_getaffinity(0)))
         subprocess.run(["cmake", "--build", folder, "--target", "ptool_python", "--parallel", jobs], check=True)
         shutil.copytree(folder / "python", self.build_lib, dirs_exist_ok=True)

@@ -1,0 +1,7 @@
+# CPack runs this on the staged files, to make the changes that Debian asks of a package.
+set(share ${CPACK_TEMPORARY_DIRECTORY}/usr/share)
+if(CPACK_GENERATOR STREQUAL "DEB" AND EXISTS ${share}/man/man1/ptool.1)
+  execute_process(COMMAND gzip -9n ${share}/man/man1/ptool.1 COMMAND_ERROR_IS_FATAL ANY)
+  # Debian's zsh reads site-functions only under /usr/local.
+  file(RENAME ${share}/zsh/site-functions ${share}/zsh/vendor-completions)
+endif()
