@@ -45,6 +45,10 @@ TargetFinder::TargetFinder(TargetRequest request, const Machine& machine, std::s
   if (request_.follows_tasks() && (!request_.cpus.empty() || !request_.cgroups.empty())) {
     throw Error{"tasks cannot be measured together with -C or -G", "choose either tasks, or CPUs and cgroups"};
   }
+  if (machine.cpus.empty() && !request_.is_command()) {
+    throw Error{"cannot find this machine's CPUs, as neither /sys nor /proc lists any",
+                "mount them: 'mount -t proc proc /proc' and 'mount -t sysfs sysfs /sys'"};
+  }
   std::vector<int> online;
   for (const Cpu& cpu : machine.cpus) online.push_back(cpu.number);
   for (const int cpu : cpus_) {

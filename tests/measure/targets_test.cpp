@@ -1,0 +1,19 @@
+#include "measure/targets.hpp"
+
+#include <gmock/gmock.h>
+
+#include "base/error.hpp"
+
+namespace ptool {
+namespace {
+
+TEST(Targets, AMachineWithoutProcAndSysIsAnErrorThatNamesThem) {
+  const Machine unmounted;
+  for (const TargetRequest& request : {TargetRequest{}, TargetRequest{.pids = {1}}}) {
+    EXPECT_THAT([&] { const TargetFinder finder(request, unmounted, ""); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr("neither /sys nor /proc")));
+  }
+}
+
+}  // namespace
+}  // namespace ptool
