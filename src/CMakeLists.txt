@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 
 # One library for each folder, made of all its sources. A layer may use only the layers that it names.
 function(ptool_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(ptool_${name} STATIC ${sources})
   list(TRANSFORM ARGN PREPEND ptool_)
@@ -119,7 +119,7 @@ else()
 endif()
 ptool_optional(libpfm counters/libpfm.cpp HEADER perfmon/pfmlib_perf_event.h DLOPEN ARCHIVES pfm PACKAGE libpfm4-dev)
 ptool_optional(ncurses top/screen.cpp HEADER curses.h ARCHIVES ncursesw tinfo PACKAGE libncurses-dev)
-ptool_optional(pugixml profile/experiment_xml.cpp HEADER pugixml.hpp ARCHIVES pugixml PACKAGE libpugixml-dev)
+ptool_optional(pugixml profile/read/experiment_xml.cpp HEADER pugixml.hpp ARCHIVES pugixml PACKAGE libpugixml-dev)
 list(JOIN features " " feature_line)
 set(PTOOL_FEATURES ${feature_line} CACHE INTERNAL "As --version prints them; scripts/static reads this")
 set_property(SOURCE base/version.cpp PROPERTY COMPILE_DEFINITIONS

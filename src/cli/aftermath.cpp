@@ -8,8 +8,8 @@
 #include "base/text.hpp"
 #include "measure/sample_recorder.hpp"
 #include "output/value_text.hpp"
-#include "profile/listing.hpp"
-#include "profile/read_profile.hpp"
+#include "profile/read/read_profile.hpp"
+#include "profile/write/listing.hpp"
 
 namespace ptool {
 namespace {

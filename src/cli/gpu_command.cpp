@@ -9,7 +9,7 @@
 #include "gpu/live_log.hpp"
 #include "gpu/read_gpu_log.hpp"
 #include "gpu/seconds_page.hpp"
-#include "profile/read_profile.hpp"
+#include "profile/read/read_profile.hpp"
 
 namespace ptool {
 namespace {

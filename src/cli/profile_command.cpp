@@ -2,9 +2,9 @@
 #include "cli/commands.hpp"
 #include "cli/output_files.hpp"
 #include "cli/profile_options.hpp"
-#include "profile/flame_svg.hpp"
-#include "profile/profile_page.hpp"
-#include "profile/read_profile.hpp"
+#include "profile/read/read_profile.hpp"
+#include "profile/write/flame_svg.hpp"
+#include "profile/write/profile_page.hpp"
 
 namespace ptool {
 namespace {

@@ -7,7 +7,7 @@
 #include "cli/console.hpp"
 #include "cli/option_parser.hpp"
 #include "measure/sample_recorder.hpp"
-#include "profile/listing.hpp"
+#include "profile/write/listing.hpp"
 
 namespace ptool {
 

@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "profile/read_profile.hpp"
+#include "profile/read/read_profile.hpp"
 
 namespace ptool {
 namespace {

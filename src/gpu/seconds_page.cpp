@@ -8,9 +8,9 @@
 #include "gpu/seconds.hpp"
 #include "output/numbers.hpp"
 #include "page/shell.hpp"
-#include "profile/flame_colors.hpp"
-#include "profile/graph_text.hpp"
-#include "profile/page_tree.hpp"
+#include "profile/write/flame_colors.hpp"
+#include "profile/write/graph_text.hpp"
+#include "profile/write/page_tree.hpp"
 
 namespace ptool {
 namespace {

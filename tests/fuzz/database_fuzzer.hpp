@@ -5,7 +5,7 @@
 #include <map>
 
 #include "fuzz/fuzzer.hpp"
-#include "profile/database.hpp"
+#include "profile/read/database.hpp"
 
 namespace ptool::test {
 

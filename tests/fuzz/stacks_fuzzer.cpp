@@ -5,7 +5,7 @@
 #include "base/format.hpp"
 #include "base/sink.hpp"
 #include "fuzz/fuzzer.hpp"
-#include "profile/read_profile.hpp"
+#include "profile/read/read_profile.hpp"
 #include "recording/perf_process.hpp"
 
 namespace ptool::test {

@@ -5,8 +5,8 @@
 #include "base/text.hpp"
 #include "profile/changes.hpp"
 #include "profile/hot_spots.hpp"
-#include "profile/listing.hpp"
 #include "profile/profile_builder.hpp"
+#include "profile/write/listing.hpp"
 #include "support/files.hpp"
 
 namespace ptool {

@@ -4,13 +4,13 @@
 #include <filesystem>
 
 #include "base/text.hpp"
-#include "profile/flame_colors.hpp"
-#include "profile/flame_svg.hpp"
 #include "profile/line_costs.hpp"
-#include "profile/page_tree.hpp"
 #include "profile/profile_builder.hpp"
-#include "profile/profile_page.hpp"
-#include "profile/source_folder.hpp"
+#include "profile/write/flame_colors.hpp"
+#include "profile/write/flame_svg.hpp"
+#include "profile/write/page_tree.hpp"
+#include "profile/write/profile_page.hpp"
+#include "profile/write/source_folder.hpp"
 #include "support/files.hpp"
 
 namespace ptool {

@@ -5,7 +5,7 @@
 
 #include "base/format.hpp"
 #include "profile/databases.hpp"
-#include "profile/read_profile.hpp"
+#include "profile/read/read_profile.hpp"
 #include "support/files.hpp"
 
 namespace ptool::test {

@@ -4,8 +4,8 @@
 
 #include "base/format.hpp"
 #include "profile/profile_builder.hpp"
-#include "profile/read_profile.hpp"
-#include "profile/read_samples.hpp"
+#include "profile/read/read_profile.hpp"
+#include "profile/read/read_samples.hpp"
 #include "support/files.hpp"
 
 namespace ptool::test {

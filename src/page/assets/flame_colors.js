@@ -1,4 +1,4 @@
-// Chooses from ptool's palette as profile/flame_colors.cpp does. A colouring is {color(frame), legend}.
+// Chooses from ptool's palette as profile/write/flame_colors.cpp does. A colouring is {color(frame), legend}.
 import { clamp } from './dom.js';
 import { cost, isNumber } from './format.js';
 

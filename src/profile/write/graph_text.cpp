@@ -1,0 +1,54 @@
+#include "profile/write/graph_text.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "output/numbers.hpp"
+#include "profile/write/listing.hpp"
+
+namespace ptool {
+
+std::string shortened(std::string_view name, std::size_t most) {
+  constexpr std::size_t longest_character = 4;
+  std::string text = printable(name.substr(0, (most + 1) * longest_character));
+  std::size_t characters = 0;
+  std::size_t last = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if ((static_cast<unsigned char>(text[i]) & 0xc0U) == 0x80U) continue;
+    if (++characters > most) return text.substr(0, last) + "…";
+    last = i;
+  }
+  return text;
+}
+
+std::string percent_of(double part, double whole) { return fixed(100 * (part / whole), 1) + '%'; }
+
+std::string signed_change(double difference) { return (difference > 0 ? "+" : "") + readable_cost(difference); }
+
+std::string total_sentence(const ProfileView& view) {
+  const TreeColumn& now = view.tree.columns[view.metric];
+  if (!view.baseline) return formatted("{}: {} in all", now.name, readable_cost(now.total()));
+  const double old = view.tree.columns[view.baseline->column].total() / view.baseline->scale;
+  return formatted("{}: {} before and {} now, {}{}{}", now.name, readable_cost(old), readable_cost(now.total()),
+                   now.total() > old ? "+" : "", percent_of(now.total() - old, old),
+                   view.baseline->normalized ? "; the old costs below are scaled to the new total" : "");
+}
+
+std::vector<CostChange> largest_changes(const ProfileView& view) {
+  constexpr std::size_t most_changes = 20;
+  // Scaling leaves crumbs where nothing has changed.
+  const double crumb = 1e-12 * view.tree.columns[view.metric].total();
+  std::vector<CostChange> changes = find_changes(view);
+  std::erase_if(changes, [&](const CostChange& each) { return std::abs(each.difference()) <= crumb; });
+  changes.resize(std::min(changes.size(), most_changes));
+  return changes;
+}
+
+std::string_view presence_word(const CostChange& change) {
+  if (change.presence() == CostChange::Presence::both) return "";
+  return change.presence() == CostChange::Presence::only_new ? "new" : "gone";
+}
+
+}  // namespace ptool

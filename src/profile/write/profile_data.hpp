@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "page/page_data.hpp"
+#include "profile/hot_spots.hpp"
+#include "profile/write/page_sources.hpp"
+
+namespace ptool {
+
+/// What assets/profile.js reads, within a bounded size. `spots` are the view's, costliest first.
+PageData profile_data(const ProfileView& view, std::span<const HotSpot> spots, const PageSources& sources);
+
+}  // namespace ptool
