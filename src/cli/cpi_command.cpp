@@ -60,7 +60,7 @@ OptionParser make_parser(CpiOptions& options, Console& console) {
                [&target](const std::string& text) { append_pids(text, target.pids); });
   parser.flag("-a,--all-cpus", "count the whole system while COMMAND runs", target.whole_system);
   parser.value("-x,--csv", "SEP", "write CSV with this separator",
-               [&options](const std::string& text) { options.csv.emplace(text == "\\t" ? "\t" : text); });
+               [&options](const std::string& text) { options.csv.emplace(separator_option(text)); });
   parser.value("-o,--output", "FILE", "write results here", options.file);
   parser.flag("--quiet", "print no notices", console.quiet);
   parser.flag("--list-events", "list the events that this machine has", options.list_events);

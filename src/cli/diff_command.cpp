@@ -54,7 +54,7 @@ DiffOptions parse_diff_options(Arguments arguments) {
   parser.flag("-v,--verbose", "show every node", common.output.verbose);
   parser.value("-o,--output", "FILE", "write results here", common.output.file);
   parser.value("-x,--csv", "SEP", "write CSV with this separator",
-               [&](const std::string& text) { common.output.csv_separator = text == "\\t" ? "\t" : text; });
+               [&](const std::string& text) { common.output.csv_separator = separator_option(text); });
   parser.flag("--jsonl", "write a JSON object for each metric", options.jsonl);
   parser.flag("--markdown", "write Markdown, for a pull request or a job summary", options.markdown);
   parser.value("--html", "FILE", "also write a page that works offline", options.html);

@@ -53,7 +53,7 @@ GpuOptions parse_gpu_options(Arguments arguments, Console& console) {
   parser.value("-s,--period", "MS", "the time between samples, with -c (default 250) or for a log without times",
                [&options](const std::string& text) { options.period = number_option(text, 1, 3.6e6) / 1000; });
   parser.value("-x,--csv", "SEP", "print the statistics as CSV with this separator",
-               [&options](const std::string& text) { options.csv.emplace(text == "\\t" ? "\t" : text); });
+               [&options](const std::string& text) { options.csv.emplace(separator_option(text)); });
   parser.flag("-q,--quiet", "print no notices", console.quiet);
   const std::vector<std::string> words = parser.parse(arguments, OptionParser::Words::anywhere);
   if (!words.empty()) {

@@ -58,6 +58,8 @@ struct HelpRequest {
 int integer_option(const std::string& text, int least, int most);
 double number_option(const std::string& text, double least, double most);
 std::vector<int> cpu_list_option(const std::string& text);
+/// A CSV separator, where \t stands for a tab.
+inline std::string separator_option(const std::string& text) { return text == "\\t" ? "\t" : text; }
 /// Appends the items of a comma list.
 void append_list_option(const std::string& text, std::vector<std::string>& items);
 

@@ -33,7 +33,7 @@ void add_output_options(OptionParser& parser, Options& options) {
   parser.flag("--summary", "add the whole run's result after the intervals", output.summary);
   parser.value("-o,--output", "FILE", "write results here", output.file);
   parser.value("-x,--csv", "SEP", "write CSV with this separator",
-               [&output](const std::string& text) { output.csv_separator = text == "\\t" ? "\t" : text; });
+               [&output](const std::string& text) { output.csv_separator = separator_option(text); });
   for (const ExportFormat& format : export_formats) {
     parser.flag(std::string{format.option}, std::string{format.help},
                 [&output, &format] { output.formats.insert(&format); });

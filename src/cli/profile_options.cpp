@@ -74,7 +74,7 @@ void add_table_options(OptionParser& parser, ProfileOptions& options, Console& c
     listing.top = integer_option(text, 1, std::numeric_limits<int>::max());
   });
   parser.value("-x,--csv", "SEP", "write CSV with this separator",
-               [&options](const std::string& text) { options.csv.emplace(text == "\\t" ? "\t" : text); });
+               [&options](const std::string& text) { options.csv.emplace(separator_option(text)); });
   parser.flag("--folded", "write a line for each stack", options.folded);
   parser.value("-o,--output", "FILE", "write the table or the stacks here", options.file);
   parser.value("--title", "TEXT", "name the profile", options.title);

@@ -116,6 +116,9 @@ std::string hypervisor_remedy(const std::string& root) {
 }
 
 Obstacle explain_missing_pmu(const Machine& machine, const std::string& root) {
+  if (machine.pmus.empty() && machine.cpus.empty()) {
+    return {"/proc and /sys are not mounted", "run 'mount -t proc proc /proc' and 'mount -t sysfs sysfs /sys'"};
+  }
   // A kernel with perf events always lists its software PMU.
   if (machine.pmus.empty() && read_perf_settings(root).paranoid) {
     return {"/sys/bus/event_source/devices is empty or missing", "run 'sudo mount -t sysfs sysfs /sys'"};

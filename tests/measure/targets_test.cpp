@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/error.hpp"
+#include "measure/access.hpp"
 
 namespace ptool {
 namespace {
@@ -13,6 +14,7 @@ TEST(Targets, AMachineWithoutProcAndSysIsAnErrorThatNamesThem) {
     EXPECT_THAT([&] { const TargetFinder finder(request, unmounted, ""); },
                 testing::ThrowsMessage<Error>(testing::HasSubstr("neither /sys nor /proc")));
   }
+  EXPECT_EQ(explain_missing_pmu(unmounted, "").cause, "/proc and /sys are not mounted");
 }
 
 }  // namespace
