@@ -92,7 +92,7 @@ function(ptool_optional feature source)
     list(APPEND libraries ${${library}})
   endforeach()
 
-  cmake_path(GET source PARENT_PATH layer)
+  string(REGEX MATCH "^[^/]+" layer ${source})
   if(NOT TARGET ptool_${layer} OR "${${name}_INCLUDE_DIR};${libraries}" MATCHES "-NOTFOUND")
     set(features ${features} -${feature} PARENT_SCOPE)
     return()
