@@ -68,13 +68,13 @@ void loop(const Setup& setup) {
   print(group);
 }
 
-/// Two million, with a hundred sleeps among them.
+/// Two million, with a hundred sleeps among them. That is long enough for a task to visit each core type.
 void sleeps(const Setup& setup) {
   CounterGroup group{setup.events, setup.options};
   group.start();
   for (int i = 0; i < 100; ++i) {
     execute_instructions(2 * million / 100);
-    ::usleep(500);
+    ::usleep(1000);
   }
   group.stop();
   print(group);
