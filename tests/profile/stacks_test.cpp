@@ -29,32 +29,32 @@ class Stacks : public testing::Test {
         if (frame.line > 0) append(out, " {}:{}", frame.file, frame.line);
       }
     };
-    read_samples(folder_.write("in", text), false, consume, notifier());
+    read_samples(scratch.write("in", text), false, consume, notifier());
     return all;
   }
 
   /// By "metric: frame;frame".
   std::map<std::string, double> costs(std::string_view text, const StackOptions& options = {}) {
-    profile_ = read_stacks(folder_.write("in", text), notifier(), options);
+    result = read_stacks(scratch.write("in", text), notifier(), options);
     std::map<std::string, double> all;
-    for (const Cost& cost : profile_.costs) {
+    for (const Cost& cost : result.costs) {
       std::string stack;
-      for (std::uint32_t node = cost.node; node != 0; node = profile_.nodes[node].parent) {
-        stack.insert(0, profile_.frames[profile_.nodes[node].frame].name + (stack.empty() ? "" : ";"));
+      for (std::uint32_t node = cost.node; node != 0; node = result.nodes[node].parent) {
+        stack.insert(0, result.frames[result.nodes[node].frame].name + (stack.empty() ? "" : ";"));
       }
-      all[profile_.metrics[cost.metric].name + ": " + stack] += cost.value;
+      all[result.metrics[cost.metric].name + ": " + stack] += cost.value;
     }
     return all;
   }
 
   Notify notifier() {
-    notices_.clear();
-    return [this](const std::string& notice) { notices_.push_back(notice); };
+    told.clear();
+    return [this](const std::string& notice) { told.push_back(notice); };
   }
 
-  TempFolder folder_;
-  Profile profile_;
-  std::vector<std::string> notices_;
+  TempFolder scratch;
+  Profile result;
+  std::vector<std::string> told;
 };
 
 TEST_F(Stacks, AnySelectionOfFields) {
@@ -76,7 +76,7 @@ TEST_F(Stacks, AnySelectionOfFields) {
     const std::string sample = header + "\n\t            114e f+0x4 (/a)\n\t            1171 main (/a)\n\n";
     const std::string wanted = expected + "|f@/a|main@/a";
     EXPECT_THAT(samples(sample + sample), ElementsAre(wanted, wanted)) << header;
-    EXPECT_THAT(notices_, IsEmpty()) << header;
+    EXPECT_THAT(told, IsEmpty()) << header;
   }
 }
 
@@ -96,7 +96,7 @@ TEST_F(Stacks, SamplesWithoutCallChains) {
   };
   for (const auto& [line, expected] : lines) {
     EXPECT_THAT(samples(formatted("{0}\n{0}\n", line)), ElementsAre(expected, expected)) << line;
-    EXPECT_THAT(notices_, IsEmpty()) << line;
+    EXPECT_THAT(told, IsEmpty()) << line;
   }
 }
 
@@ -126,7 +126,7 @@ TEST_F(Stacks, SourceLinesAndInlinedFrames) {
                       "\t20 clone_of_f (inlined)\n  ??:0\n"
                       "\t30 start (/a)\n  a[30]\n"),
               ElementsAre("a|-1/1|e|-1|step*@/a /s/a.h:2|run@/a /s/a.c:3|clone_of_f|start@/a"));
-  EXPECT_THAT(notices_, IsEmpty());
+  EXPECT_THAT(told, IsEmpty());
 }
 
 TEST_F(Stacks, WhatIsNoSampleIsPassedOver) {
@@ -135,7 +135,7 @@ TEST_F(Stacks, WhatIsNoSampleIsPassedOver) {
                       "a 1 1.0: e:\n\t10 f (/a)\n ABI:2    AX:0x1\n|12       x += 1;\n"
                       "PERF_RECORD_FINISHED_ROUND\n"),
               ElementsAre("a|-1/1|e|-1|f@/a"));
-  EXPECT_THAT(notices_, IsEmpty());
+  EXPECT_THAT(told, IsEmpty());
 }
 
 TEST_F(Stacks, DamageIsReportedAndNotMisread) {
@@ -144,10 +144,10 @@ TEST_F(Stacks, DamageIsReportedAndNotMisread) {
   for (const std::string bad : {"a 1 1.0: 5x5 e:\n\t20 g (/a)\n\n", "a 1 1.x: 5 e:\n\t20 g (/a)\n\n",
                                 "\t20 g (/a)\n\t30 h (/a)\n\n", "Warning:\nlost 3 chunks\n"}) {
     EXPECT_THAT(samples(formatted("{0}{1}{0}", good, bad)), ElementsAre(read, read)) << bad;
-    EXPECT_THAT(notices_, ElementsAre(HasSubstr("in:4: this line and 1 more cannot be read"))) << bad;
+    EXPECT_THAT(told, ElementsAre(HasSubstr("in:4: this line and 1 more cannot be read"))) << bad;
   }
   EXPECT_THAT(samples("a 1 1.0: 5 e:u:\n\t1?0 g (/a)\n\t10 f (/a)\n"), ElementsAre("a|-1/1|e:u|5|[unknown]|f@/a"));
-  EXPECT_THAT(notices_, ElementsAre(HasSubstr("in:2: this line cannot be read")));
+  EXPECT_THAT(told, ElementsAre(HasSubstr("in:2: this line cannot be read")));
 }
 
 TEST_F(Stacks, ACutLastLineTakesItsSampleWithIt) {
@@ -156,10 +156,10 @@ TEST_F(Stacks, ACutLastLineTakesItsSampleWithIt) {
   for (std::size_t size = 1; size < second.size(); ++size) {
     if (second[size - 1] == '\n') continue;
     EXPECT_THAT(samples(first + second.substr(0, size)), ElementsAre("app|-1/1|e|25|f@/a")) << size;
-    EXPECT_THAT(notices_, testing::Not(IsEmpty())) << size;
+    EXPECT_THAT(told, testing::Not(IsEmpty())) << size;
   }
   EXPECT_EQ(samples(first + second).size(), 2);
-  EXPECT_THAT(notices_, IsEmpty());
+  EXPECT_THAT(told, IsEmpty());
 }
 
 TEST_F(Stacks, TextIndentedAsAWhole) {
@@ -175,7 +175,7 @@ TEST_F(Stacks, EventsThreadsAndModulesStayApart) {
   EXPECT_THAT(costs(text), ElementsAre(Pair("cpu_atom/cycles/: app;[unknown]", 40),
                                        Pair("cpu_core/cycles/: app;[unknown] in y.so", 20),
                                        Pair("cpu_core/cycles/: sh;[unknown] in x.so", 10)));
-  EXPECT_THAT(profile_.threads, ElementsAre(testing::FieldsAre("app 7/8", 7, 8), testing::FieldsAre("app 7/9", 7, 9)));
+  EXPECT_THAT(result.threads, ElementsAre(testing::FieldsAre("app 7/8", 7, 8), testing::FieldsAre("app 7/9", 7, 9)));
   EXPECT_THAT(costs(text, {.name_modules = false, .by_second = true}),
               ElementsAre(Pair("cpu_atom/cycles/: 2;app;[unknown]", 40), Pair("cpu_core/cycles/: 1;sh;[unknown]", 10),
                           Pair("cpu_core/cycles/: 2;app;[unknown]", 20)));
@@ -187,7 +187,7 @@ TEST_F(Stacks, Folded) {
   EXPECT_THAT(
       costs("# by hand 1\nmain;run all;read_[k] 2\nmain;worker 2\t0.25\n\nmain;run all;read_[k] 1e1\nmain -1\n"),
       ElementsAre(Pair("count: main;run all;read_[k]", 12), Pair("count: main;worker 2", 0.25)));
-  EXPECT_THAT(notices_, ElementsAre(HasSubstr("in:6: this line cannot be read")));
+  EXPECT_THAT(told, ElementsAre(HasSubstr("in:6: this line cannot be read")));
   EXPECT_THAT(costs("add 12\nface 3"), ElementsAre(Pair("count: add", 12), Pair("count: face", 3)));
   EXPECT_THAT(error_of([&] { costs("main;f 1 2\nmain 0 3\n"); }), HasSubstr("two counts on each line"));
   EXPECT_THAT(error_of([&] { costs("Dear all,\nsee page 2\nBye\n"); }), HasSubstr("in:1: this is neither"));

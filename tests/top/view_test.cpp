@@ -38,7 +38,7 @@ class View : public testing::Test {
     for (const char key : keys) press(key_of(key), scene, draw(scene, choices, terminal), choices);
   }
 
-  std::string text() const {
+  [[nodiscard]] std::string text() const {
     std::string out;
     for (const std::vector<Span>& spans : draw(scene, choices, terminal).lines) {
       std::string line;
