@@ -67,6 +67,8 @@ if(PTOOL_PROGRAM)
   endif()
 endif()
 
+# In a larger unit, GCC stops inlining the scanner into its hot loop.
+set_source_files_properties(recording/csv_reader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # These loops have their bottlenecks only as optimised code, with nothing added.
 set_source_files_properties(measure/known_loops.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 
