@@ -1,6 +1,7 @@
 #include "recording/recording.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/format.hpp"
@@ -66,6 +67,12 @@ bool sums_repeats(std::string_view perf_version) {
   return matches_wildcard("6.[234][!0-9]*", number + ' ');
 }
 
+std::size_t distinct_events(const Layout& layout) {
+  std::set<std::string_view> spellings;
+  for (const Measurement& measurement : layout.measurements) spellings.insert(measurement.spelling);
+  return spellings.size();
+}
+
 /// Bytes become lines, a format's reader makes rows of them, and the assembler makes windows of those.
 class Recording final : public TextSource {
  public:
@@ -78,8 +85,9 @@ class Recording final : public TextSource {
     runs_ = std::make_unique<RunSequence>(lines_, builder_, losses_);
     first_ = runs_->next();
     if (first_ == nullptr || layout().measurements.empty()) throw no_counts();
-    // perf stat report leaves out the label of each CPU that the machine it runs on does not have.
-    if (losses_.skipped_lines >= layout().measurements.size() && is_perf_data_file(options.path)) {
+    // perf stat report leaves out the label of each CPU that the machine it runs on does not have. Either the
+    // rows with labels or those without are then skipped, and the latter pass for many copies of each event.
+    if (losses_.skipped_lines >= distinct_events(layout()) && is_perf_data_file(options.path)) {
       throw Error{formatted("{}: perf cannot report all its CPUs on this smaller machine", lines_.name()),
                   "run perf stat -x';' report on the target, and import what that prints"};
     }

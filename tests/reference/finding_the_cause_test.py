@@ -80,8 +80,9 @@ class FindingTheCause(SimulatedCase):
         options = ["--script-record", "-v", "-x,", "--summary", "--import"]
         self.assert_true_values("spr", self.ptool(*options, "toplev_perf.csv").stdout, at_least=12)
         self.assert_true_values("spr", self.simulate("spr", PTOOL, *options, "toplev_perf.data").stdout, at_least=12)
-        elsewhere = self.ptool(*options, "toplev_perf.data", status=None)
-        if elsewhere.returncode == 0:
-            self.assert_true_values("spr", elsewhere.stdout, at_least=12)
-        else:
-            self.assertIn("on this smaller machine", elsewhere.stderr)
+        for _ in range(10):  # how much of perf's text has come when its format is detected differs from run to run
+            elsewhere = self.ptool(*options, "toplev_perf.data", status=None)
+            if elsewhere.returncode == 0:
+                self.assert_true_values("spr", elsewhere.stdout, at_least=12)
+            else:
+                self.assertIn("on this smaller machine", elsewhere.stderr)
